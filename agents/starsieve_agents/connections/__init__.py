@@ -1,0 +1,1 @@
+"""How to reach Kafka and Redis: addresses, security, topic names and rights."""

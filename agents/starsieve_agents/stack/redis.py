@@ -1,0 +1,34 @@
+"""One Redis server, set up as a worker needs it: persistent, and never evicting."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from starsieve_agents.stack.programs import require
+from starsieve_agents.stack.server import LOOPBACK, Server
+
+
+class LocalRedis(Server):
+    """`settings` are lines of redis.conf."""
+
+    name = "Redis"
+
+    def __init__(self, folder: Path, port: int | None = None, settings: Mapping[str, object] | None = None) -> None:
+        super().__init__(folder, port)
+        self.settings = dict(settings or {})
+        self.url = f"redis://{LOOPBACK}:{self.port}"
+
+    def _prepare(self) -> list[str]:
+        settings = {
+            "bind": LOOPBACK,
+            "port": self.port,
+            "appendonly": "yes",
+            "save": '""',
+            "maxmemory-policy": "noeviction",
+            **self.settings,
+        }
+        configuration = self.folder / "redis.conf"
+        configuration.write_text("".join(f"{key} {value}\n" for key, value in settings.items()))
+        return [require("redis-server"), str(configuration)]
+
+    def _is_ready(self, output: str) -> bool:
+        return "Ready to accept connections" in output
