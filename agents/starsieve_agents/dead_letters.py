@@ -1,0 +1,39 @@
+"""A refused record with its cause, and its form on Kafka."""
+
+from hashlib import blake2b
+from typing import cast
+
+from msgspec import Struct
+
+from starsieve.messages import Source
+from starsieve_agents.journal import Headers, Kind, Original, pack
+
+
+class DeadLetter(Struct):
+    id: str
+    cause: str
+    time: float
+    original: Original
+
+    @classmethod
+    def of(cls, cause: str, time: float, original: Original) -> "DeadLetter":
+        return cls(blake2b(pack((cause, time, original)), digest_size=12).hexdigest(), cause, time, original)
+
+    def headers(self) -> Headers:
+        """The record's own headers, then ours. Key and value go to the topic unchanged."""
+        ours = {"id": self.id, "cause": self.cause, "time": self.time, "kind": self.original.kind}
+        if source := self.original.source:
+            ours |= {"topic": source.topic, "partition": source.partition, "offset": source.offset}
+        if self.original.truncated:
+            ours["truncated"] = "true"
+        # A reader that makes a dictionary of the headers keeps the later of two with one name.
+        return [*self.original.headers, *((name, str(value).encode()) for name, value in ours.items())]
+
+    @classmethod
+    def from_record(cls, key: bytes | None, value: bytes | None, headers: Headers) -> "DeadLetter":
+        """The inverse of `headers`. Raises ValueError or KeyError for a record that is not ours."""
+        start = max(index for index, (name, _) in enumerate(headers) if name == "id")
+        ours = {name: text.decode() for name, text in headers[start:]}
+        source = Source(ours["topic"], int(ours["partition"]), int(ours["offset"])) if "topic" in ours else None
+        original = Original(cast(Kind, ours["kind"]), value, key, headers[:start], source, "truncated" in ours)
+        return cls(ours["id"], ours["cause"], float(ours["time"]), original)
