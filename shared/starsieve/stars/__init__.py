@@ -1,0 +1,1 @@
+"""Star covers of a thresholded similarity graph (Aslam, Pelekhov and Rus)."""

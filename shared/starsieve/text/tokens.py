@@ -1,0 +1,128 @@
+"""Cut a batch of texts into hashed tokens, in one pass."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from starsieve.compiled import Bytes, Ints, Longs, Records, Terms, lean_kernel, step
+from starsieve.hashing import Joined, finish, join, mix
+from starsieve.text import characters
+from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACED
+
+# Tokens up to FRAGMENT follow one another, and phrases are matched against them. The others overlap these.
+WORD, CODE, NUMBER, CHARACTER, FRAGMENT, COMPOUND, GRAM = range(7)
+TOKEN = np.dtype([("hash", "i8"), ("start", "i4"), ("end", "i4"), ("kind", "i4")], align=True)
+SEED = 0x2545F491
+DOT, HYPHEN, UNDERSCORE, PLUS, SHARP = map(ord, ".-_+#")
+SHORTEST_NUMBER = 3  # shorter ones are mostly days, counts and pieces of longer numbers
+
+
+class Tokens(NamedTuple):
+    """Text i has `rows[starts[i] : starts[i + 1]]`. A token's `start` and `end` count in `joined.text`."""
+
+    joined: Joined
+    rows: Records
+    starts: Longs
+
+
+def composed(text: str) -> str:
+    """Compose accents and Hangul. All other folding keeps positions, so that terms can be quoted as written."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def tokenise(texts: Sequence[str]) -> Tokens:
+    joined = join([composed(text) for text in texts])
+    if joined.text.isascii():
+        characters.learn(_ASCII)
+        most = len(joined.points)
+    else:
+        characters.learn(joined.points)
+        most = 3 * len(joined.points)
+    rows, starts = np.empty(most, TOKEN), np.zeros(len(texts) + 1, np.int64)
+    _scan(joined.points, joined.starts, characters.KINDS, characters.FOLDS, rows, starts)
+    return Tokens(joined, rows[: starts[-1]], starts)
+
+
+_ASCII = join(["".join(map(chr, range(128)))]).points
+
+
+@step
+def _emit(rows: Records, count: int, state: int, start: int, end: int, kind: int) -> int:
+    row = rows[count]
+    row["hash"], row["start"], row["end"], row["kind"] = finish(state), start, end, kind
+    return count + 1
+
+
+@step
+def _scan_word(points: Terms, at: int, kinds: Bytes, folds: Ints) -> tuple[int, int, int]:
+    """The hash state of the word that starts here, its end, and its number of digits."""
+    state, digits = SEED, 0
+    while True:
+        point = points[np.uint64(at)]
+        if 97 <= point | 32 <= 122:
+            state = mix(state, point | 32)
+        elif kinds[point] == LETTER or kinds[point] == DIGIT:
+            digits += kinds[point] == DIGIT
+            for folded in folds[point]:
+                if folded == 0:
+                    break
+                state = mix(state, folded)
+        elif kinds[point] != IGNORED:
+            return state, at, digits
+        at += 1
+
+
+@step
+def _is_alphanumeric(kind: int) -> bool:
+    return LETTER <= kind <= DIGIT
+
+
+@step
+def _scan_compound(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Records, count: int) -> tuple[int, int]:
+    """Words joined by . - or _ are a token each, and one more together if they look like a name: F-16, node.js."""
+    first, whole, parts, letters, digits, dotted = at, SEED, 0, False, False, False
+    while True:
+        state, end, word_digits = _scan_word(points, at, kinds, folds)
+        kind = WORD if word_digits == 0 else CODE
+        if word_digits == end - at:
+            kind = NUMBER if word_digits >= SHORTEST_NUMBER else FRAGMENT
+        after = folds[points[end], 0]
+        if kind == WORD and after == PLUS and folds[points[end + 1], 0] == PLUS:  # C++
+            state, end, kind = mix(state, PLUS), end + 2, CODE
+        elif kind == WORD and after == SHARP and end - at == 1:  # C#
+            state, end, kind = mix(state, SHARP), end + 1, CODE
+        count = _emit(rows, count, state, at, end, kind)
+        whole, parts = mix(whole, state), parts + 1
+        letters, digits = letters or kind <= CODE, digits or word_digits > 0
+        if not (after in (DOT, HYPHEN, UNDERSCORE) and _is_alphanumeric(kinds[points[end + 1]])):
+            break
+        at, dotted = end + 1, dotted or after == DOT
+    if parts > 1 and ((letters and (digits or dotted)) or (dotted and parts > 2)):
+        count = _emit(rows, count, whole, first, end, COMPOUND)
+    return end, count
+
+
+@lean_kernel
+def _scan(points: Terms, texts: Longs, kinds: Bytes, folds: Ints, rows: Records, starts: Longs) -> None:
+    count = 0
+    for text in range(len(texts) - 1):
+        at, first, end = texts[text], texts[text], texts[text + 1]
+        while at < end:
+            kind = kinds[points[np.uint64(at)]]
+            if kind <= IGNORED:
+                at += 1
+            elif _is_alphanumeric(kind):
+                at, count = _scan_compound(points, at, kinds, folds, rows, count)
+            else:
+                # Scripts without spaces: ideographs count alone and in pairs, other letters in pairs and triples.
+                state = mix(SEED, folds[points[at], 0])
+                count = _emit(rows, count, state, at, at + 1, FRAGMENT if kind == UNSPACED else CHARACTER)
+                for back in range(1, 2 if kind == IDEOGRAPH else 3 if kind == UNSPACED else 1):
+                    if at - back < first or kinds[points[at - back]] != kind:
+                        break
+                    state = mix(state, folds[points[at - back], 0])
+                    count = _emit(rows, count, state, at - back, at + 1, GRAM)
+                at += 1
+        starts[text + 1] = count
