@@ -1,0 +1,1 @@
+"""The one reader of users' files, folders, standard input and feeds."""

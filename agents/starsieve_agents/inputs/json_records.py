@@ -1,0 +1,63 @@
+"""Records in JSON: one a line, or laid out freely as an array or a run of objects."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, dropwhile
+
+from starsieve.errors import InvalidInput
+from starsieve_agents.ingest import decode
+from starsieve_agents.inputs.lines import Line, Parsed, checked
+
+# An array of objects, or an object that goes on in the next line.
+FREE_LAYOUT = re.compile(r"\s*(\[\s*(\{|\]|$)|\{\s*$)")
+BETWEEN_RECORDS = re.compile(r"[\s,]*")
+
+
+def json_records(lines: Iterator[Line], one_a_line: bool) -> Iterator[Parsed]:
+    """The first line shows the layout. Where it is broken, `one_a_line` decides."""
+    first = next(dropwhile(lambda line: line[1].isspace(), lines), None)
+    if first is None:
+        return
+    number, text = first
+    unfinished = not one_a_line and text.rstrip().endswith((",", "[", "{"))
+    if FREE_LAYOUT.match(text) or unfinished:
+        yield from _free_layout(text + "".join(line for _, line in lines), number)
+    else:
+        yield from _one_a_line(chain([first], lines))
+
+
+def _one_a_line(lines: Iterable[Line]) -> Iterator[Parsed]:
+    last = 0
+    for number, line in lines:
+        if number != last and not line.isspace():
+            yield _parsed(number, line)
+        last = number
+
+
+def _free_layout(text: str, number: int) -> Iterator[Parsed]:
+    """Finds where each record ends, so that a bad one has a line number and the others go on."""
+    find_end, start, end, in_array = json.JSONDecoder(strict=False, parse_int=str).raw_decode, 0, 0, False
+    while gap := BETWEEN_RECORDS.match(text, end):
+        number += text.count("\n", start, gap.end())
+        start = gap.end()
+        if start == len(text):
+            break
+        if text[start] == ("]" if in_array else "["):
+            in_array, end = not in_array, start + 1
+            continue
+        try:
+            _, end = find_end(text, start)
+        except (ValueError, RecursionError) as error:
+            yield number, InvalidInput(f"not valid JSON, so the rest of the file is not read: {error}")
+            return
+        yield _parsed(number, text[start:end])
+    if in_array:
+        yield number, InvalidInput("the array is never closed: the file may be cut short")
+
+
+def _parsed(number: int, text: str) -> Parsed:
+    try:
+        return number, decode(checked(text).encode())
+    except InvalidInput as error:
+        return number, error

@@ -1,0 +1,82 @@
+"""The files behind the paths that a user names, and their bytes."""
+
+import gzip
+import io
+import select
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from starsieve_agents.output.progress import counted, note
+
+STDIN = Path("-")
+GZIP_START = b"\x1f\x8b"
+SUFFIXES = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".tab": "csv",
+    ".txt": "text",
+    ".text": "text",
+    ".md": "text",
+    ".rst": "text",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+}
+
+
+@dataclass
+class Source:
+    path: Path
+    format: str | None  # None: JSON or a table, as the first line shows
+    _file: BinaryIO | None = None
+
+    @property
+    def name(self) -> str:
+        return "standard input" if self.path == STDIN else self.path.as_posix().encode(errors="replace").decode()
+
+    @property
+    def size(self) -> int | None:
+        """None for a pipe."""
+        return self.path.stat().st_size if self.path != STDIN and self.path.is_file() else None
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        """Its bytes, unpacked if they are gzipped."""
+        with ExitStack() as stack:
+            file = self._file = sys.stdin.buffer if self.path == STDIN else stack.enter_context(self.path.open("rb"))
+            buffered = file if isinstance(file, io.BufferedReader) else io.BufferedReader(cast(io.RawIOBase, file))
+            yield cast(BinaryIO, gzip.open(buffered) if buffered.peek(2).startswith(GZIP_START) else buffered)
+
+    def bytes_read(self) -> int:
+        return self._file.tell() if self._file and self._file.seekable() else 0
+
+    def is_idle(self) -> bool:
+        """Whether this is a pipe whose writer has nothing more for now."""
+        return self._file is not None and not self._file.seekable() and not select.select([self._file], [], [], 0)[0]
+
+
+def find_sources(paths: Iterable[Path], format: str | None) -> Iterator[Source]:
+    """A folder gives the files below it in order of name, without the hidden ones."""
+    for path in paths:
+        if path == STDIN or not path.is_dir():
+            yield Source(path, format or _format_of(path))
+            continue
+        visible = (file for file in path.rglob("*") if not any(part[0] == "." for part in file.relative_to(path).parts))
+        found = [Source(file, format or _format_of(file)) for file in sorted(visible) if file.is_file()]
+        if skipped := [source.name for source in found if source.format is None]:
+            note(
+                f"{path}: skipped {counted(len(skipped), 'file')} of unknown type, such as {skipped[0]} "
+                "(--format text reads every file as text)"
+            )
+        yield from (source for source in found if source.format)
+
+
+def _format_of(path: Path) -> str | None:
+    return SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix)
