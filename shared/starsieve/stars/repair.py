@@ -68,7 +68,10 @@ def _strongest_undominated(links: Hashes, degrees: Ints, centres: Hashes, pendin
 
 @step
 def _repair(links: Hashes, degrees: Ints, centres: Hashes, pending: Hashes) -> None:
-    while (promoted := _strongest_undominated(links, degrees, centres, pending)) != NO_CENTRE:
+    while True:
+        promoted = _strongest_undominated(links, degrees, centres, pending)
+        if promoted == NO_CENTRE:
+            return
         for word in range(len(centres)):
             demoted = links[promoted, word] & centres[word]
             centres[word] ^= demoted
