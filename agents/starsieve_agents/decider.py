@@ -6,9 +6,9 @@ from hashlib import blake2b
 from typing import Any
 
 from msgspec import Struct
+from starsieve.filtering.engine import Changes, Filter
 
 from starsieve.errors import StarsieveError, UnknownDocument
-from starsieve.filtering.engine import Changes, Filter
 from starsieve.messages import Decision
 from starsieve_agents import journal
 from starsieve_agents.dead_letters import DeadLetter
@@ -212,7 +212,7 @@ class Decider:
         return {OWN_PART: pack(_ProfileState(self._created.get(profile_id), self.waiting.of_profile(profile_id)))}
 
     def join(self, other: "Decider") -> None:
-        """Take over the shards of a decider that stands at the same journal position. Their profiles count as changed."""
+        """Take over the shards of a decider at the same journal position. Their profiles count as changed."""
         self.shards |= other.shards
         for profile_id in other._shard_of:
             parts = other.profile_parts(profile_id)

@@ -2,15 +2,18 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from threading import RLock
 from typing import NamedTuple
 
 import msgspec
+from msgspec import Struct, structs
 
 from starsieve.messages import Decision
+from starsieve.windows.messages import ClusterMessage
 from starsieve_agents.dead_letters import DeadLetter
 from starsieve_agents.journal import Erased, Event, ProfileDeleted
 
@@ -101,6 +104,16 @@ class Feed:
         with self._database.transaction() as sql:
             sql.execute(f"UPDATE {self._table} SET json = NULL, doc_id = NULL WHERE {column} = ?", [value])
 
+    def rewrite(self, containing: bytes, change: Callable[[bytes], bytes]) -> None:
+        with self._database.transaction() as sql:
+            rows = sql.execute(f"SELECT position, json FROM {self._table} WHERE instr(json, ?)", [containing])
+            changed = [(change(json), position) for position, json in rows]
+            sql.executemany(f"UPDATE {self._table} SET json = ? WHERE position = ?", changed)
+
+    def keys(self) -> list[str]:
+        with self._database.transaction() as sql:
+            return [key for (key,) in sql.execute(f"SELECT DISTINCT key FROM {self._table}")]
+
     def _position(self, key: str | None, item_id: str) -> int:
         if not item_id:
             return 0
@@ -130,6 +143,14 @@ def _having(key: str | None) -> str:
     return "" if key is None else "AND key = :key"
 
 
+class Window(Struct):
+    window: int
+    window_start: str
+    window_end: str
+    window_pages: int
+    window_clusters: int
+
+
 class History:
     """Thread-safe; every call may block."""
 
@@ -146,10 +167,45 @@ class History:
     def add_dead_letters(self, letters: Iterable[DeadLetter]) -> None:
         self.dead_letters.add(Item(one.id, one.original.kind, None, msgspec.json.encode(one)) for one in letters)
 
+    def add_clusters(self, messages: Iterable[ClusterMessage]) -> None:
+        self.clusters.add(
+            Item(f"{one.window}-{one.cluster_id}-{one.part}", str(one.window), None, msgspec.json.encode(one))
+            for one in messages
+        )
+
+    def windows(self, before: int | None = None, limit: int = 50) -> list[Window]:
+        """Newest first."""
+        numbers = sorted((int(key) for key in self.clusters.keys()), reverse=True)  # noqa: SIM118
+        wanted = [number for number in numbers if before is None or number < before][:limit]
+        items = (item for number in wanted for item in self.clusters.page(str(number), limit=1))
+        return [msgspec.json.decode(item.json, type=Window) for item in items]
+
+    def window(self, number: int) -> list[ClusterMessage]:
+        """In the order of publication."""
+        items: list[Item] = []
+        while more := self.clusters.page(str(number), after=items[-1].id if items else "", limit=1000):
+            items += more
+        return [msgspec.json.decode(item.json, type=ClusterMessage) for item in items]
+
     def forget(self, events: Iterable[Event]) -> None:
         """Remove what these events erase or delete."""
         for event in events:
             if isinstance(event, Erased):
                 self.decisions.blank("doc_id", str(event.doc_id))
+                spelling = msgspec.json.encode(str(event.doc_id))[1:-1]
+                self.clusters.rewrite(spelling, partial(_cluster_without, str(event.doc_id)))
             elif isinstance(event, ProfileDeleted):
                 self.decisions.blank("key", event.profile_id)
+
+
+def _cluster_without(doc_id: str, json: bytes) -> bytes:
+    cluster = msgspec.json.decode(json, type=ClusterMessage)
+    kept = [index for index, member in enumerate(cluster.doc_ids) if str(member) != doc_id]
+    return msgspec.json.encode(
+        structs.replace(
+            cluster,
+            doc_ids=[cluster.doc_ids[index] for index in kept],
+            titles=[cluster.titles[index] for index in kept],
+            typical=[page for page in cluster.typical if str(page.id) != doc_id],
+        )
+    )

@@ -1,5 +1,6 @@
 """The journal: one order of events, of which every decision is a function. Kafka and SQLite hold the same entries."""
 
+from collections.abc import Iterator, Sequence
 from typing import Literal, TypeVar
 
 import msgspec
@@ -10,6 +11,7 @@ from starsieve.messages import DocumentId, Feedback, Profile, Source
 from starsieve.pages import Page
 
 VERSION = b"\x01"
+ENTRY_BYTES = 900_000
 
 Kind = Literal["document", "profile", "feedback"]
 Headers = list[tuple[str, bytes]]
@@ -117,3 +119,18 @@ def unpack(packed: bytes, shape: type[Stored]) -> Stored:
         return msgspec.msgpack.decode(memoryview(packed)[1:], type=shape)
     except msgspec.DecodeError as error:
         raise UnreadableState(f"a stored {shape.__name__} is damaged: {error}") from None
+
+
+def packed_entries(time: float, events: Sequence[Event], origin: Origin | None = None) -> Iterator[bytes]:
+    """The events as entries of about ENTRY_BYTES at most, or of one larger event. With an origin, they have offsets."""
+    run: list[msgspec.Raw] = []
+    size = 0
+    for event in events:
+        encoded = msgspec.msgpack.encode(event)
+        if run and size + len(encoded) > ENTRY_BYTES:
+            reached = origin and msgspec.structs.replace(origin, next_offset=event.offset)
+            yield pack({"time": time, "events": run, "origin": reached})
+            run, size = [], 0
+        run.append(msgspec.Raw(encoded))
+        size += len(encoded)
+    yield pack({"time": time, "events": run, "origin": origin})

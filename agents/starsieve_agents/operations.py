@@ -1,11 +1,13 @@
 """Figures for the operations page: each process measures its own, and any of them adds them up."""
 
+import operator
 import time
 from collections import deque
 from threading import Lock
 
 from msgspec import Struct
-
+from msgspec.structs import astuple
+from starsieve.filtering.engine import Filter
 from starsieve.filtering.reports import Summary
 
 SPAN = 120  # seconds of throughput that are kept
@@ -27,6 +29,16 @@ class Counts(Struct):
     repeats: int = 0
     candidates: int = 0
     deliveries: int = 0
+
+    @classmethod
+    def of(cls, sieve: Filter) -> "Counts":
+        return cls(*(getattr(sieve.funnel, name) for name in cls.__struct_fields__))
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(*map(operator.add, astuple(self), astuple(other)))
+
+    def __sub__(self, other: "Counts") -> "Counts":
+        return Counts(*map(operator.sub, astuple(self), astuple(other)))
 
 
 class ShardStatus(Struct):

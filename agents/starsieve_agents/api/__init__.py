@@ -1,0 +1,1 @@
+"""The HTTP API, the same for `serve` and for workers."""

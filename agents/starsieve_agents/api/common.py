@@ -1,0 +1,72 @@
+"""What the routes share: their parameters, bodies and pages."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Generic, TypeVar
+
+import msgspec
+from litestar import Request
+from litestar.di import NamedDependency
+from litestar.params import PathParameter, QueryParameter, SkipValidation
+from msgspec import Struct
+
+from starsieve.errors import InvalidInput
+from starsieve_agents.backend import Backend
+from starsieve_agents.ingest import Record, decode
+from starsieve_agents.journal import Event, Kind
+
+Shape = TypeVar("Shape")
+
+AnyRequest = Request[Any, Any, Any]
+TheBackend = NamedDependency[SkipValidation[Backend]]
+Id = Annotated[str, PathParameter(description="Percent-encoded, slashes too.")]
+Limit = Annotated[int, QueryParameter(ge=1, le=1000)]
+
+BATCH = 100_000  # messages in one request
+JSON_LINES = ("application/x-ndjson", "application/jsonl", "application/jsonlines", "application/x-jsonlines")
+
+
+class Items(Struct, Generic[Shape]):
+    items: list[Shape]
+    next: str | None = None  # the cursor of the next page
+
+
+class Accepted(Struct):
+    accepted: int
+
+
+def records(request: AnyRequest, body: bytes) -> list[Record]:
+    """The messages of a body that holds one object, an array of them, or JSON Lines."""
+    if request.content_type[0] in JSON_LINES:
+        values = [line for line in body.splitlines() if line.strip()]
+    elif body.lstrip().startswith(b"["):
+        try:
+            values = [bytes(raw) for raw in msgspec.json.decode(body, type=list[msgspec.Raw])]
+        except (msgspec.DecodeError, RecursionError) as error:
+            decode(body)  # names the cause better
+            raise InvalidInput(f"the body is not valid JSON: {error}") from None
+    else:
+        values = [body]
+    if len(values) > BATCH:
+        raise InvalidInput(f"the request holds {len(values):,} messages; the limit is {BATCH:,}")
+    headers = [(name.decode("latin-1"), value) for name, value in request.scope["headers"] if _may_pass(name)]
+    return [Record(value, headers=headers) for value in values]
+
+
+def _may_pass(header: bytes) -> bool:
+    """Headers are stored with their record, so credentials must not be among them."""
+    return header in (b"traceparent", b"tracestate", b"b3") or header.startswith(b"ce-")
+
+
+def all_or_nothing(backend: Backend, kind: Kind, given: Sequence[Record]) -> list[Event]:
+    events = []
+    for index, record in enumerate(given):
+        try:
+            events.append(backend.ingest.checked(kind, record))
+        except InvalidInput as error:
+            raise InvalidInput(f"item {index}: {error}" if len(given) > 1 else str(error)) from None
+    return events
+
+
+def paged(items: list[Shape], limit: int, cursor: Callable[[Shape], object]) -> Items[Shape]:
+    """`items` holds one more than the limit if there is a next page."""
+    return Items(items[:limit], str(cursor(items[limit - 1])) if len(items) > limit else None)
