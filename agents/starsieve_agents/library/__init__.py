@@ -1,0 +1,1 @@
+"""Libraries kept in a folder, and their HTTP routes."""

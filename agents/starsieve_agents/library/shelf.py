@@ -1,0 +1,123 @@
+"""Library files, changed under a lock and saved at once, so that commands and servers can share them."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+
+from filelock import FileLock
+from msgspec import Struct
+
+from starsieve.errors import InvalidInput, StarsieveError
+from starsieve.organiser.library import Library
+
+SUFFIX = ".library"
+NAME = re.compile(r"\w[\w .,&+'()-]{0,59}")
+KEPT_OPEN = 4
+
+
+class UnknownLibrary(StarsieveError, LookupError):
+    """No library has this name."""
+
+
+class Listed(Struct):
+    name: str
+    bytes: int
+    saved: float
+
+
+def lock(path: Path) -> FileLock:
+    path = path.resolve()
+    return FileLock(path.with_name(f".{path.name}.lock"))
+
+
+@contextmanager
+def using_file(path: Path) -> Iterator[Library]:
+    """Saves what changes. A level first zoomed into counts, so that its topics keep the numbers that were shown."""
+    writable = os.access(path.resolve().parent, os.W_OK)
+    with lock(path) if writable else nullcontext():
+        library = Library.open(path)
+        yield library
+        if library.changed or (library.zoomed and writable):
+            library.save(path)
+
+
+def save_new(library: Library, path: Path) -> None:
+    with lock(path):
+        refuse_existing(path)
+        library.save(path)
+
+
+def refuse_existing(path: Path) -> None:
+    if path.exists():
+        raise InvalidInput(f"{path.name} exists already; add to it, or choose another name")
+
+
+class _Open:
+    """A library in memory, read again whenever another process has saved it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._turn = Lock()
+        self._held: tuple[Library, tuple[int, int]] | None = None
+
+    @contextmanager
+    def using(self, *, save: bool) -> Iterator[Library]:
+        with self._turn:
+            stamp = self._stamp()
+            library = self._held[0] if self._held and self._held[1] == stamp else Library.open(self._path)
+            self._held = None if save else (library, stamp)  # a change that fails half way is forgotten
+            yield library
+            if save:
+                library.save(self._path)
+                self._held = (library, self._stamp())
+
+    def _stamp(self) -> tuple[int, int]:
+        status = self._path.stat()
+        return status.st_mtime_ns, status.st_size
+
+
+class Shelf:
+    """The libraries of one folder. Thread-safe; every call may block."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._open = lru_cache(KEPT_OPEN)(_Open)
+
+    def listing(self) -> list[Listed]:
+        found = ((path.stem, path.stat()) for path in self._folder.glob(f"*{SUFFIX}") if NAME.fullmatch(path.stem))
+        return sorted((Listed(name, stat.st_size, stat.st_mtime) for name, stat in found), key=lambda one: -one.saved)
+
+    def create(self, name: str, library: Library) -> None:
+        path = self._path(name)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        save_new(library, path)
+
+    def file(self, name: str) -> Path:
+        path = self._path(name)
+        if not path.is_file():
+            raise UnknownLibrary(f"there is no library named {name!r}")
+        return path
+
+    def delete(self, name: str) -> None:
+        with lock(self.file(name)):
+            self.file(name).unlink()
+        self._open.cache_clear()
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[Library]:
+        with self._open(self.file(name)).using(save=False) as library:
+            yield library
+
+    @contextmanager
+    def changing(self, name: str) -> Iterator[Library]:
+        with lock(self.file(name)), self._open(self.file(name)).using(save=True) as library:
+            yield library
+
+    def _path(self, name: str) -> Path:
+        if not NAME.fullmatch(name):
+            raise InvalidInput("a library's name has up to 60 letters, digits, spaces and simple punctuation")
+        return self._folder / f"{name}{SUFFIX}"

@@ -1,0 +1,1 @@
+"""Add from Web and Add Websearch: pages fetched for a library."""

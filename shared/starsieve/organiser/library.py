@@ -1,0 +1,155 @@
+"""A digital library that organises itself by topic."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from msgspec.structs import replace
+
+from starsieve.errors import StarsieveError
+from starsieve.messages import Document, DocumentId, Profile, parse
+from starsieve.organiser import saved, views
+from starsieve.organiser.collection import Collection
+from starsieve.organiser.level import Level
+from starsieve.organiser.paths import write_path
+from starsieve.pages import DocumentLike, Page, accept
+
+EXAMPLES = 5
+EXAMPLE_CHARACTERS = 20_000
+# Term weights and sigma that were chosen on fewer documents than this are chosen again with every addition.
+SETTLED = 20
+
+
+class UnknownTopic(StarsieveError, LookupError):
+    """No topic has this path."""
+
+
+class Added(NamedTuple):
+    new: int
+    updated: int
+    unchanged: int
+
+
+class Library:
+    """A topic is named by its path: `[2, 1]` is topic 1 inside topic 2, and `[]` the whole library. Not thread-safe.
+
+    >>> texts = ["wheat harvest rain", "wheat harvest exports", "rocket launch orbit", "rocket launch delay"]
+    >>> library = Library({"id": number, "text": text} for number, text in enumerate(texts))
+    >>> [(topic.number, topic.keywords[:2]) for topic in library.view().topics]
+    [(1, ['wheat', 'harvest']), (2, ['rocket', 'launch'])]
+    >>> library.remove_cluster([1]), len(library)
+    (2, 2)
+    """
+
+    def __init__(self, documents: Iterable[DocumentLike] = ()) -> None:
+        self.changed = True  # since it was opened or saved
+        self.zoomed = False  # into a level that is not in the file yet
+        self._organise(_pages(documents))
+
+    @classmethod
+    def open(cls, path: str | PathLike[str], most_bytes: int | None = None) -> Self:
+        """Raises UnreadableState, or OSError. `most_bytes` bounds what a stranger's file may unpack to."""
+        library = cls.__new__(cls)
+        library.changed = library.zoomed = False
+        library._top, library._organised_at = saved.read(Path(path), most_bytes)
+        return library
+
+    def save(self, path: str | PathLike[str]) -> None:
+        saved.write(Path(path), self._top, self._organised_at)
+        self.changed = self.zoomed = False
+
+    def __len__(self) -> int:
+        return len(self._top.collection)
+
+    def add(self, documents: Iterable[DocumentLike]) -> Added:
+        """Add Files. A known id is replaced. Once the library has doubled, it is organised afresh."""
+        collection, pages = self._top.collection, _pages(documents)
+        fresh = [page for page in pages if page.id not in collection or page != self.document(page.id)]
+        replaced = [collection.row(page.id) for page in fresh if page.id in collection]
+        for row in replaced:
+            collection.remove(row)
+        if fresh and (self._organised_at < SETTLED or len(collection) + len(fresh) >= 2 * self._organised_at):
+            self._organise([*collection.pages.values(), *fresh])
+        else:
+            collection.append(fresh)
+            self._top.update(collection.rows())
+        self.changed |= bool(fresh)
+        return Added(len(fresh) - len(replaced), len(replaced), len(pages) - len(fresh))
+
+    def remove_cluster(self, path: Sequence[int]) -> int:
+        """Remove a topic's documents, and say how many they were. The other topics stay as they are."""
+        collection, rows = self._top.collection, self._parent(path).members(path[-1])
+        for row in rows.tolist():
+            collection.remove(row)
+        self._top.update(collection.rows())
+        self._organised_at = min(self._organised_at, len(collection))
+        self.changed = True
+        return len(rows)
+
+    def reorganise(self) -> None:
+        """Choose term weights, sigma and topics again. Topics get new numbers."""
+        self._organise(list(self._top.collection.pages.values()))
+        self.changed = True
+
+    def view(self, path: Sequence[int] = ()) -> views.View:
+        """The topics inside a topic. Zoom In appends a number to the path; Zoom Out drops one."""
+        return views.view(self._level(path), list(path))
+
+    def topic(self, path: Sequence[int]) -> views.Topic:
+        return next(topic for topic in views.view(self._parent(path), []).topics if topic.number == path[-1])
+
+    def titles(
+        self,
+        path: Sequence[int] = (),
+        *,
+        topic: int | None = None,
+        search: str = "",
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> views.Titles:
+        """The documents of a level, or of one of its topics, most typical first. They hold every word of `search`."""
+        level = self._level(path) if topic is None else self._parent([*path, topic])
+        return views.titles(level, topic, search, offset, limit)
+
+    def document(self, doc_id: DocumentId) -> Page:
+        """Raises UnknownDocument."""
+        return self._top.collection.pages[self._top.collection.row(doc_id)]
+
+    def profile(self, path: Sequence[int], profile_id: str) -> Profile:
+        """Follow this topic: a profile of its keywords and its most typical documents."""
+        topic = self.topic(path)
+        pages = [self.document(title.id) for title in self.titles(path[:-1], topic=path[-1], limit=EXAMPLES).items]
+        examples = [Document(page.id, page.title or None, page.text[:EXAMPLE_CHARACTERS]) for page in pages]
+        profile = parse({"id": profile_id, "keywords": " ".join(topic.keywords)}, Profile)
+        return replace(profile, examples=examples)
+
+    def _organise(self, pages: Sequence[Page]) -> None:
+        collection = Collection(pages)
+        self._top = Level.organise(collection, collection.rows())
+        self._organised_at = len(pages)
+
+    def _level(self, path: Sequence[int]) -> Level:
+        return self._zoom(self._parent(path), path[-1]) if path else self._top
+
+    def _parent(self, path: Sequence[int]) -> Level:
+        """The level that holds the topic."""
+        if not path:
+            raise UnknownTopic("name a topic, such as 2 or 2.1")
+        level = self._top
+        for depth, number in enumerate(path, 1):
+            if number not in level.numbers:
+                raise UnknownTopic(f"the library has no topic {write_path(path[:depth])}")
+            if depth < len(path):
+                level = self._zoom(level, number)
+        return level
+
+    def _zoom(self, level: Level, number: int) -> Level:
+        self.zoomed |= number not in level.below
+        return level.zoom(number)
+
+
+def _pages(documents: Iterable[DocumentLike]) -> list[Page]:
+    """Of two with one id, the later counts. A library needs no links."""
+    pages = (replace(accept(document), links=None) for document in documents)
+    return list({str(page.id): page for page in pages}.values())
