@@ -13,6 +13,8 @@ from starsieve_agents.inputs.names import Names
 NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?")
 POINT_DECIMAL = re.compile(r"-?[1-9]\d{0,2}([, '’]\d{3})+(\.\d+)?")
 COMMA_DECIMAL = re.compile(r"-?(\d+|[1-9]\d{0,2}([. ]\d{3})+),\d+|-?[1-9]\d{0,2}(\.\d{3}){2,}")
+EITHER_WAY = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
+UNSETTLED = {(".", ";"), (",", "\t"), (",", "|")}  # a mark in a number, and the separator of cells
 PYTHON_LIST = re.compile(r"\[\s*('[^']*'\s*,?\s*)*\]")  # as pandas writes a list
 
 
@@ -45,8 +47,10 @@ def items_in(value: Any) -> list[str]:
 
 
 def number_in(cell: str, separator: str = ",") -> int | float | None:
-    """Spreadsheets that separate cells by semicolons write a decimal comma: that settles 1,234."""
+    """Spreadsheets that separate cells by semicolons write a decimal comma: that settles most of 1,234 and 1.234."""
     text = unicodedata.normalize("NFKC", cell)
+    if (mark := EITHER_WAY.fullmatch(text)) and (mark[1], separator) in UNSETTLED:
+        raise InvalidInput(f"the number {cell} is ambiguous: write it without a thousands mark, or with four decimals")
     if POINT_DECIMAL.fullmatch(text) and not (separator == ";" and COMMA_DECIMAL.fullmatch(text)):
         text = re.sub("[, '’]", "", text)
     elif COMMA_DECIMAL.fullmatch(text):

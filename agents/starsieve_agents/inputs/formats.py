@@ -27,12 +27,18 @@ class Parser:
         self.separator = None
         if source.format in ("text", "html"):
             return iter([(0, self._whole_file(source, file))])
+        if source.format == "feed":
+            from starsieve_agents.inputs.feeds import feed_documents
+
+            return ((0, document) for document in feed_documents(_content(file)))
         lines = numbered_lines(self._decoded(file))
         if source.format == "lines":
             return _a_document_a_line(lines)
         start, lines = _start_of(lines)
         if start and start[0].startswith(("PK\x03\x04", "%PDF-")):
             raise InvalidInput("this is a workbook, an archive or a PDF: save it as CSV or text first")
+        if start and not source.format and start[0].lstrip().startswith("<"):
+            raise InvalidInput("this is markup: give --format html for a page, or --format feed for RSS or Atom")
         if source.format == "csv" or not (source.format or any(map(_opens_json, start))):
             table = Table(lines, self._names)
             self.separator = table.header.separator
@@ -43,9 +49,7 @@ class Parser:
         return io.TextIOWrapper(file, self._encoding or "utf-8-sig", errors="surrogateescape")
 
     def _whole_file(self, source: Source, file: BinaryIO) -> dict[str, Any]:
-        content = file.read(limits.RECORD_BYTES + 1)
-        if len(content) > limits.RECORD_BYTES:
-            raise InvalidInput(TOO_LONG)
+        content = _content(file)
         if source.format == "html" and not self._encoding:  # a page names its own encoding
             text = LexborHTMLParser(content, encoding=True).html
         else:
@@ -71,6 +75,13 @@ class Parser:
 
     def _is_document(self, value: Any) -> bool:
         return isinstance(value, dict) and ("specversion" in value or any(map(self._names.holds_content, value)))
+
+
+def _content(file: BinaryIO) -> bytes:
+    content = file.read(limits.RECORD_BYTES + 1)
+    if len(content) > limits.RECORD_BYTES:
+        raise InvalidInput(TOO_LONG)
+    return content
 
 
 def _start_of(lines: Iterator[Line]) -> tuple[list[str], Iterator[Line]]:

@@ -1,5 +1,6 @@
 """Records in JSON: one a line, or laid out freely as an array or a run of objects."""
 
+import io
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -7,15 +8,17 @@ from itertools import chain, dropwhile
 
 from starsieve.errors import InvalidInput
 from starsieve_agents.ingest import decode
-from starsieve_agents.inputs.lines import Line, Parsed, checked
+from starsieve_agents.inputs.lines import Line, Parsed, checked, numbered_lines
 
 # An array of objects, or an object that goes on in the next line.
 FREE_LAYOUT = re.compile(r"\s*(\[\s*(\{|\]|$)|\{\s*$)")
+ASIDES = ("//", "```")  # a comment, or the fence that comes along from a chat
 BETWEEN_RECORDS = re.compile(r"[\s,]*")
 
 
 def json_records(lines: Iterator[Line], one_a_line: bool) -> Iterator[Parsed]:
     """The first line shows the layout. Where it is broken, `one_a_line` decides."""
+    lines = ((number, "\n" if line.startswith(ASIDES) else line) for number, line in lines)
     first = next(dropwhile(lambda line: line[1].isspace(), lines), None)
     if first is None:
         return
@@ -25,6 +28,14 @@ def json_records(lines: Iterator[Line], one_a_line: bool) -> Iterator[Parsed]:
         yield from _free_layout(text + "".join(line for _, line in lines), number)
     else:
         yield from _one_a_line(chain([first], lines))
+
+
+def json_values(text: str) -> Iterator[Parsed]:
+    """Like `json_records`, but the first bad record raises InvalidInput."""
+    for line, value in json_records(numbered_lines(io.StringIO(text, newline=None)), one_a_line=False):
+        if isinstance(value, InvalidInput):
+            raise InvalidInput(f"line {line}: {value}")
+        yield line, value
 
 
 def _one_a_line(lines: Iterable[Line]) -> Iterator[Parsed]:

@@ -10,8 +10,16 @@ import click
 
 from starsieve_agents.cli._options import map_option
 
-FORMATS = ("jsonl", "json", "csv", "tsv", "text", "html", "lines")
+FORMATS = ("jsonl", "json", "csv", "tsv", "text", "html", "lines", "feed")
+ONE_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 DATE_STYLES = ("day-first", "month-first", "spreadsheet", "epoch")
+
+
+class InputPath(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if str(value).startswith(("http://", "https://")):
+            self.fail("a URL is not a file; `starsieve send --feed URL` reads RSS and Atom", param, ctx)
+        return super().convert(value, param, ctx)
 
 
 def _known_encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
@@ -26,7 +34,7 @@ def _known_encoding(_context: click.Context, _option: click.Parameter, name: str
 def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Hands the command a `reader`, and ends with status 1 if it has passed over bad records."""
 
-    @click.argument("files", nargs=-1, type=click.Path(exists=True, allow_dash=True, path_type=Path))
+    @click.argument("files", nargs=-1, type=InputPath(exists=True, allow_dash=True, path_type=Path))
     @map_option
     @click.option(
         "--format",

@@ -109,6 +109,21 @@ class Reader:
         return fields
 
 
+def read_all(path: Path) -> list[Record]:
+    """Raises InvalidInput if any record is bad."""
+    reader = Reader([path])
+    records = list(reader.records())
+    if reader.problems.count:
+        raise InvalidInput(f"{path}: {reader.problems.summary()}")
+    return records
+
+
+def read_one(path: Path) -> Record:
+    if len(records := read_all(path)) != 1:
+        raise InvalidInput(f"{path} must hold one document, not {len(records):,}")
+    return records[0]
+
+
 def _place(file: str, line: int) -> str:
     return f"{file}:{line}" if line else file
 

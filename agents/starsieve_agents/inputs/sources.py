@@ -28,6 +28,8 @@ SUFFIXES = {
     ".html": "html",
     ".htm": "html",
     ".xhtml": "html",
+    ".rss": "feed",
+    ".atom": "feed",
 }
 
 
@@ -52,7 +54,8 @@ class Source:
         with ExitStack() as stack:
             file = self._file = sys.stdin.buffer if self.path == STDIN else stack.enter_context(self.path.open("rb"))
             buffered = file if isinstance(file, io.BufferedReader) else io.BufferedReader(cast(io.RawIOBase, file))
-            yield cast(BinaryIO, gzip.open(buffered) if buffered.peek(2).startswith(GZIP_START) else buffered)
+            zipped = buffered.peek(2).startswith(GZIP_START)
+            yield cast(BinaryIO, stack.enter_context(gzip.open(buffered)) if zipped else buffered)
 
     def bytes_read(self) -> int:
         return self._file.tell() if self._file and self._file.seekable() else 0
@@ -76,6 +79,12 @@ def find_sources(paths: Iterable[Path], format: str | None) -> Iterator[Source]:
                 "(--format text reads every file as text)"
             )
         yield from (source for source in found if source.format)
+
+
+def text_of(path: Path) -> str:
+    """A whole UTF-8 file, or standard input."""
+    with Source(path, None).open() as file:
+        return file.read().decode("utf-8-sig")
 
 
 def _format_of(path: Path) -> str | None:

@@ -1,0 +1,1 @@
+"""Talks to a running system, over HTTP or Kafka."""
