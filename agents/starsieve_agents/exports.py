@@ -33,7 +33,7 @@ class Exported(Struct):
 
 
 class ExportWriter:
-    """Gives the file in pieces. Without the last, gzip's checksum is missing, and readers know that it was cut short."""
+    """Gives the file in pieces. The last holds gzip's checksum, so readers notice a file that was cut short."""
 
     def __init__(self) -> None:
         self._compressor = zlib.compressobj(level=1, wbits=GZIP)

@@ -34,7 +34,7 @@ class FeedbackReceipt(Struct):
 
 @post("/api/documents", status_code=200, body=Document | list[Document])
 async def send_documents(request: AnyRequest, backend: TheBackend) -> Response[Receipt]:
-    """Take one document, an array or JSON Lines. If some are refused the status is 422, and the rest are still taken."""
+    """Take one document, an array or JSON Lines. If some are refused, the rest are taken and the status is 422."""
     body = await request.body()
     events = await asyncio.to_thread(lambda: [backend.ingest.event("document", one) for one in records(request, body)])
     arrived = [event for event in events if isinstance(event, Arrived)]

@@ -28,9 +28,8 @@ class Clustering:
             Thread(target=self._run, args=[rules], name="clusterer", daemon=True).start()
 
     def stop(self) -> None:
-        """Does not wait: a window that is under way is clustered again after the next start."""
-        with self._store.database.lock:
-            self._stopping.set()
+        """A window that is under way is clustered again after the next start."""
+        self._stopping.set()
 
     def _run(self, rules: WindowRules) -> None:
         while not self._stopping.is_set():
@@ -55,6 +54,6 @@ class Clustering:
                 if messages or start - saved > SNAPSHOT_SECONDS:
                     with self._store.database.transaction():
                         self._backend.history.add_clusters(messages)
-                        self._store.advance("clusterer", clusterer.oldest_needed, clusterer.state())
+                        self._store.advance("clusterer", clusterer.oldest_needed or 0, clusterer.state())
                     saved = start
             self._backend.faults.pop("clusterer", None)

@@ -25,6 +25,8 @@ class DurableDecider:
             entry = unpack(packed, Entry)
             self.decider.apply(entry)  # its output was stored with it
             self._applied(position, entry)
+        if self._erased:
+            self.save()
 
     def commit(self, events: Sequence[Event]) -> Output:
         """Apply first: an entry that breaks the decider then never reaches the journal."""

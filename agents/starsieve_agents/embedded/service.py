@@ -27,26 +27,27 @@ async def serve(
     windows: WindowRules | None,
     companion: Callable[[str], Awaitable[None]] | None = None,
 ) -> None:
-    """Closes the backend at the end. The companion is started with the server's URL once state is loaded."""
+    """Closes the backend. A companion gets the URL once state is loaded, and its end ends the service."""
     dashboard = replace(http.dashboard, libraries=http.dashboard.libraries or backend.folder / "libraries")
     server = HttpServer(backend, replace(http, dashboard=dashboard), backend.metrics)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: server.stop())
     clustering = Clustering(backend, windows)
 
-    async def work() -> None:
+    tasks: list[asyncio.Future[None]] = [asyncio.create_task(server.run())]
+    try:
         await asyncio.to_thread(warm_up, lambda: log.info("Compiling, which happens once and takes up to a minute"))
         log.info("Ready, with %d profiles", await backend.inspect(None, len))
-        await asyncio.gather(_tick(backend), *([companion(server.url)] if companion else []))
-
-    working = asyncio.create_task(work())
-    working.add_done_callback(lambda _: server.stop())
-    try:
-        await server.run()
-        if working.done():
-            working.result()
+        tasks.append(asyncio.create_task(_tick(backend)))
+        if companion:
+            tasks.append(asyncio.ensure_future(companion(server.url)))
+        for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+            ended.result()
     finally:
-        working.cancel()
+        server.stop()
+        for task in tasks[1:]:
+            task.cancel()
+        await asyncio.wait(tasks)
         clustering.stop()
         await backend.close()
 
