@@ -1,0 +1,1 @@
+"""The periodic agent that clusters windows of pages, the same under `serve` and `worker`."""

@@ -1,0 +1,89 @@
+"""The number of clusters: the one at which separate witnesses best agree on where each page belongs."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from starsieve.compiled import Floats
+from starsieve.mfrc.evidence import TermEvidence
+from starsieve.mfrc.partition import TINY, Partition, contingency, one_hot
+from starsieve.mfrc.reinforced import LEADING_WEIGHT, PRIOR_WEIGHT
+from starsieve.mfrc.views import Matrix
+
+LADDER = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64)
+PATIENCE = 3  # rungs without a better score
+HALVINGS = 3
+RESOLUTION = 0.6  # the price of agreement by chance; a higher one gives more clusters
+CLOSE_AGREEMENT = 0.8
+SHARP_FALL = 0.05
+
+
+class Agreement(NamedTuple):
+    """The share of pages that two witnesses put in the same cluster, and the share to expect by chance."""
+
+    observed: float
+    by_chance: float
+
+
+class Verdict(NamedTuple):
+    k: int
+    score: float  # a modularity, from the agreement between halves of the leading view's terms
+    between_views: Agreement
+
+
+class Consensus:
+    def __init__(self, leading: Matrix, witnesses: Sequence[str], rng: np.random.Generator) -> None:
+        self._witnesses = witnesses
+        sides = rng.random((HALVINGS, leading.shape[1])) < 0.5
+        self._halves = [(TermEvidence(leading[:, side]), TermEvidence(leading[:, ~side])) for side in sides]
+
+    def on(self, partition: Partition) -> Verdict:
+        k = int(partition.labels.max()) + 1
+        memberships = np.ascontiguousarray(one_hot(partition.labels, k).T)
+        priors = PRIOR_WEIGHT * np.log(memberships.mean(axis=1) + TINY)
+        scores = [[2 * LEADING_WEIGHT * half.scores(memberships).T for half in pair] for pair in self._halves]
+        halves = _agreement(np.vstack([first for first, _ in scores]), np.vstack([last for _, last in scores]), priors)
+        leading = next(iter(partition.votes.values()))
+        others = sum((partition.votes[name] for name in self._witnesses), np.zeros_like(leading))
+        return Verdict(k, halves.observed - RESOLUTION * halves.by_chance, _agreement(leading, others, priors))
+
+
+def best_k(try_k: Callable[[int], Verdict], most: int) -> int:
+    """Climb a ladder of values for k. The best score wins, unless the views themselves show where to stop."""
+    verdicts: list[Verdict] = []
+    for k in (k for k in LADDER if k <= most):
+        verdicts.append(try_k(k))
+        if len(verdicts) - 1 - np.argmax([verdict.score for verdict in verdicts]) >= PATIENCE:
+            break
+    if not verdicts:
+        return 1
+    best = max(verdicts, key=lambda verdict: verdict.score)
+    if shared := _finest_shared(verdicts):
+        best = shared
+    for step in (1, -1):  # between the rungs
+        while 2 <= (k := best.k + step) <= most and k not in LADDER and (near := try_k(k)).score > best.score:
+            if near.k == best.k:
+                break
+            best = near
+    return best.k
+
+
+def _finest_shared(verdicts: list[Verdict]) -> Verdict | None:
+    """The finest partition on which the views agree closely, and much better than on any finer one."""
+    best_finer = verdicts[-1].between_views.observed
+    for verdict in reversed(verdicts[:-1]):
+        observed, by_chance = verdict.between_views
+        if observed >= max(CLOSE_AGREEMENT, best_finer + SHARP_FALL, (1 + by_chance) / 2):
+            return verdict
+        best_finer = max(best_finer, observed)
+    return None
+
+
+def _agreement(first: Floats, second: Floats, priors: Floats) -> Agreement:
+    heard = first.any(axis=1) & second.any(axis=1)
+    if not heard.any():
+        return Agreement(0, 1)
+    votes = [(scores[heard] + priors).argmax(axis=1) for scores in (first, second)]
+    shares = contingency(votes[0], votes[1], len(priors)) / heard.sum()
+    return Agreement(float(shares.trace()), float(shares.sum(axis=0) @ shares.sum(axis=1)))

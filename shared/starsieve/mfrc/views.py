@@ -1,0 +1,95 @@
+"""The feature types of a set of pages. A page that lacks a view has an empty row in it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from starsieve.compiled import Longs
+from starsieve.errors import InvalidInput
+from starsieve.mfrc.links import anchor_texts, site_of, url_words
+from starsieve.mfrc.names import BUILT_IN_VIEWS
+from starsieve.pages import Page
+from starsieve.text.analyser import Analyser, TermCounts
+
+Matrix: TypeAlias = "csr_array[np.float32]"
+
+MOST_USER_VIEWS = 16
+NUMBER = re.compile(r"\d{1,5}")
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    counts: Matrix  # pages by terms
+    words: TermCounts | None = None  # the content's terms, for their word vectors
+    sites: Longs | None = None  # each page's site, where terms can be peculiar to a site
+
+    @cached_property
+    def shared(self) -> Matrix:
+        """The counts of the terms that two pages or more have."""
+        return self.counts[:, np.bincount(self.counts.indices, minlength=self.counts.shape[1]) > 1]
+
+    def of_pages(self, rows: Longs) -> "View":
+        return replace(self, counts=self.counts[rows], sites=None if self.sites is None else self.sites[rows])
+
+
+def count_content(pages: Sequence[Page]) -> TermCounts:
+    return Analyser().count([f"{page.title}\n{page.title}\n{page.text}" for page in pages])
+
+
+def read_views(pages: Sequence[Page], content: TermCounts, names: Sequence[str]) -> list[View]:
+    """The named views, less those that no page has. Raises InvalidInput for a name that means nothing."""
+    supplied = _supplied(pages)
+    if unknown := [name for name in names if name not in BUILT_IN_VIEWS and name not in supplied]:
+        known = ", ".join([*BUILT_IN_VIEWS, *list(supplied)[:MOST_USER_VIEWS]])
+        raise InvalidInput(f"no page has a view called {unknown[0]!r}; the views are {known}")
+    views = [_read(name, pages, content) for name in dict.fromkeys(names)]
+    return [view for view in views if view.counts.nnz]
+
+
+def user_views(pages: Sequence[Page]) -> list[str]:
+    """The names of the views that the most pages supply."""
+    return list(_supplied(pages))[:MOST_USER_VIEWS]
+
+
+def _supplied(pages: Sequence[Page]) -> dict[str, int]:
+    names = Counter(name for page in pages for name in page.views or ())
+    return {f"views.{name}" if name in BUILT_IN_VIEWS else name: count for name, count in names.most_common()}
+
+
+def _read(name: str, pages: Sequence[Page], content: TermCounts) -> View:
+    if name == "content":
+        return View(name, content.matrix, words=content)
+    if name == "url":
+        sites = np.unique(np.array([site_of(page.url) for page in pages], object), return_inverse=True)[1]
+        return View(name, _count_tokens(url_words(page.url) if page.url else () for page in pages), sites=sites)
+    if name == "anchors":
+        return View(name, _count_labels(["\n".join(texts) for texts in anchor_texts(pages)]))
+    if name == "title":  # a title without a text is the content already
+        return View(name, _count_labels([page.title if page.text else "" for page in pages]))
+    key = name.removeprefix("views.") if name.removeprefix("views.") in BUILT_IN_VIEWS else name
+    return View(name, _count_tokens(map(str, (page.views or {}).get(key, ())) for page in pages))
+
+
+def _count_labels(texts: Sequence[str]) -> Matrix:
+    """In a label, as in a URL, a number's length says what kind of page it is: each length becomes a word."""
+    return Analyser().count([NUMBER.sub(lambda digits: f" q{'x' * len(digits[0])} ", text) for text in texts]).matrix
+
+
+def _count_tokens(pages: Iterable[Iterable[str]]) -> Matrix:
+    columns: dict[str, int] = {}
+    indices: list[int] = []
+    pointers = [0]
+    for tokens in pages:
+        indices += [columns.setdefault(token, len(columns)) for token in tokens]
+        pointers.append(len(indices))
+    parts = np.ones(len(indices), np.float32), np.array(indices, np.int32), np.array(pointers, np.int32)
+    counts = csr_array(parts, (len(pointers) - 1, len(columns)))
+    counts.sum_duplicates()
+    return counts
