@@ -8,6 +8,19 @@ from msgspec import Struct
 from starsieve.messages import Source
 from starsieve_agents.journal import Headers, Kind, Original, pack
 
+SAMPLE_BYTES = 500
+
+
+class DeadLetterSummary(Struct):
+    id: str
+    cause: str
+    time: float
+    kind: Kind
+    source: Source | None
+    key: str | None
+    size: int
+    start: str
+
 
 class DeadLetter(Struct):
     id: str
@@ -18,6 +31,12 @@ class DeadLetter(Struct):
     @classmethod
     def of(cls, cause: str, time: float, original: Original) -> "DeadLetter":
         return cls(blake2b(pack((cause, time, original)), digest_size=12).hexdigest(), cause, time, original)
+
+    def summary(self) -> DeadLetterSummary:
+        original, value = self.original, self.original.value or b""
+        key = original.key[:SAMPLE_BYTES].decode(errors="replace") if original.key else None
+        start = value[:SAMPLE_BYTES].decode(errors="replace")
+        return DeadLetterSummary(self.id, self.cause, self.time, original.kind, original.source, key, len(value), start)
 
     def headers(self) -> Headers:
         """The record's own headers, then ours. Key and value go to the topic unchanged."""

@@ -74,8 +74,7 @@ async def export_profiles(backend: Backend, profile_ids: Iterable[str] = ()) -> 
     """The named profiles, or all. An unknown name raises here, before anything is written."""
     known = {summary.id for summary in await backend.summaries()}
     chosen = set(profile_ids) or known
-    if unknown := chosen - known:
-        raise UnknownProfile(f"no profile has the id {min(unknown)!r}")
+    check_known(chosen, known)
 
     async def pieces() -> AsyncIterator[bytes]:
         writer = ExportWriter()
@@ -86,6 +85,11 @@ async def export_profiles(backend: Backend, profile_ids: Iterable[str] = ()) -> 
         yield writer.end()
 
     return pieces()
+
+
+def check_known(wanted: Iterable[str], known: set[str]) -> None:
+    if unknown := set(wanted) - known:
+        raise UnknownProfile(f"no profile has the id {min(unknown)!r}")
 
 
 def _parts_if_held(profile_id: str, sieve: Filter) -> dict[str, bytes] | None:

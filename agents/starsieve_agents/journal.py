@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from starsieve.errors import UnreadableState
-from starsieve.messages import DocumentId, Feedback, Profile, Source
+from starsieve.messages import DocumentId, Feedback, Profile, Source, parse
 from starsieve.pages import Page
 
 VERSION = b"\x01"
@@ -105,6 +105,11 @@ class Marks(Struct):
         mark = self.next_offset(origin.topic_id, origin.partition)
         self.next_offsets[f"{origin.topic_id}:{origin.partition}"] = max(mark, origin.next_offset)
         return [event for event in entry.events if event.offset is None or event.offset >= mark]
+
+
+def erasure(doc_id: str) -> Erased:
+    """Raises InvalidInput for an id that no document can have: in the journal it could not be read back."""
+    return parse({"doc_id": doc_id}, Erased)
 
 
 def pack(value: object) -> bytes:

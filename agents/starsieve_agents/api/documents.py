@@ -12,7 +12,7 @@ from starsieve.errors import UnknownDocument
 from starsieve.messages import Document, DocumentId, Feedback
 from starsieve.pages import Page
 from starsieve_agents.api.common import AnyRequest, Id, TheBackend, all_or_nothing, records
-from starsieve_agents.journal import Arrived, Erased, Judged, Rejected
+from starsieve_agents.journal import Arrived, Judged, Rejected, erasure
 
 
 class Refusal(Struct):
@@ -60,7 +60,7 @@ async def get_document(id: Id, backend: TheBackend) -> Page:
 @delete("/api/documents/{id:str}")
 async def erase_document(id: Id, backend: TheBackend) -> None:
     """Erase a document from the state, from every profile and from the history."""
-    await backend.submit([Erased(unquote(id))])
+    await backend.submit([erasure(unquote(id))])
 
 
 @post("/api/feedback", status_code=200, body=Feedback | list[Feedback])

@@ -10,33 +10,20 @@ from litestar import Response, get, post
 from litestar.exceptions import NotFoundException
 from litestar.params import FromQuery, HeaderParameter
 from litestar.response import Stream
-from msgspec import Struct
 
 from starsieve.errors import InvalidInput
-from starsieve.messages import Decision, Source
+from starsieve.messages import Decision
 from starsieve.windows.messages import ClusterMessage
 from starsieve_agents.api.common import AnyRequest, Id, Items, Limit, TheBackend, paged
 from starsieve_agents.backend import Backend
-from starsieve_agents.dead_letters import DeadLetter
+from starsieve_agents.dead_letters import DeadLetter, DeadLetterSummary
 from starsieve_agents.history import PAGE_BYTES, Feed, Item, Window
 from starsieve_agents.ingest import Record
-from starsieve_agents.journal import Judged, Kind
+from starsieve_agents.journal import Judged
 
 KEEPALIVE_SECONDS = 15
-SAMPLE_BYTES = 500
 
 MaybeText = FromQuery[str | None]
-
-
-class DeadLetterSummary(Struct):
-    id: str
-    cause: str
-    time: float
-    kind: Kind
-    source: Source | None
-    key: str | None
-    size: int
-    start: str
 
 
 @get("/api/decisions", sync_to_thread=True)
@@ -94,7 +81,7 @@ def list_dead_letters(
 ) -> Items[DeadLetterSummary]:
     """Refused records with their causes, in the same order as decisions."""
     page = _page(backend.history.dead_letters, None, before, after, limit)
-    return Items([_summary(msgspec.json.decode(item.json, type=DeadLetter)) for item in page.items], page.next)
+    return Items([msgspec.json.decode(item.json, type=DeadLetter).summary() for item in page.items], page.next)
 
 
 @get("/api/dead-letters/{id:str}", media_type="application/octet-stream", sync_to_thread=True)
@@ -130,15 +117,6 @@ def _dead_letter(backend: Backend, letter_id: str) -> DeadLetter:
     if (item := backend.history.dead_letters.get(letter_id)) is None:
         raise NotFoundException(f"no dead letter has the id {letter_id!r}")
     return msgspec.json.decode(item.json, type=DeadLetter)
-
-
-def _summary(letter: DeadLetter) -> DeadLetterSummary:
-    original, value = letter.original, letter.original.value or b""
-    key = original.key[:SAMPLE_BYTES].decode(errors="replace") if original.key else None
-    start = value[:SAMPLE_BYTES].decode(errors="replace")
-    return DeadLetterSummary(
-        letter.id, letter.cause, letter.time, original.kind, original.source, key, len(value), start
-    )
 
 
 ROUTES = [

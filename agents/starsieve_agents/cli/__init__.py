@@ -12,6 +12,7 @@ import click
 
 from starsieve.errors import StarsieveError
 from starsieve_agents.cli._settings import config_option, make_configurable
+from starsieve_agents.connections.secret import redact
 
 # A trailing underscore frees a module from Python's keywords: `import_`.
 MODULES = {
@@ -38,7 +39,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except (StarsieveError, OSError) as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(redact(str(error))) from None
 
 
 @click.group(

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 CONFIG = "starsieve.config"
+RANKS = ("COMMANDLINE", "ENVIRONMENT", "DEFAULT_MAP", "DEFAULT")
 
 
 def make_configurable(command: click.Command) -> click.Command:
@@ -28,6 +29,12 @@ def config_option() -> click.Option:
         callback=_use_config,
         help="A TOML file of options.",
     )
+
+
+def strongest(*names: str) -> str:
+    """Of options that exclude each other, the one given most directly. The earlier name wins a tie."""
+    ctx = click.get_current_context()
+    return min(names, key=lambda name: RANKS.index(getattr(ctx.get_parameter_source(name), "name", "DEFAULT")))
 
 
 def _use_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
