@@ -1,10 +1,12 @@
 """How kernels are compiled, the array types that they take, and the few instructions that Numba lacks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -37,6 +39,28 @@ def step(function: Function) -> Function:
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
 
 
+def inlined(function: Function) -> Function:
+    """Copied into the kernels that call it, so that it may return a view."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
+@contextmanager
+def announcing_compilation(announce: Callable[[], None] | None) -> Iterator[None]:
+    """Call `announce` once, if a kernel is not in the cache."""
+    waiting = [announce] if announce else []
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _event: object) -> None:
+            if waiting:
+                waiting.pop()()
+
+        def on_end(self, _event: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
+
+
 def _instruction(define: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(define))
 
@@ -55,8 +79,15 @@ def lowest_bit(_typing: Any, word: Any) -> Any:
 
 
 @_instruction
-def pointer(_typing: Any, address: Any) -> Any:
-    """For `numba.carray`. Whoever stores an address must keep its array alive."""
-    return numba.types.voidptr(address), lambda context, builder, _, args: builder.inttoptr(
-        args[0], context.get_value_type(numba.types.voidptr)
-    )
+def rows_at(_typing: Any, address: Any, size: Any, dtype: Any) -> Any:
+    """The array at an address. Whoever stores an address must keep its array alive."""
+    array_type = numba.types.Array(dtype.dtype, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(array_type)(context, builder)
+        stride = context.get_constant(numba.intp, context.get_abi_sizeof(context.get_data_type(dtype.dtype)))
+        data = builder.inttoptr(args[0], array.data.type)
+        context.populate_array(array, data=data, shape=[args[1]], strides=[stride], itemsize=stride, meminfo=None)
+        return array._getvalue()
+
+    return array_type(numba.int64, numba.int64, dtype), generate

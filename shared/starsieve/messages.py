@@ -121,9 +121,14 @@ class Decision(Struct, frozen=True, gc=False):
 Message = TypeVar("Message")
 
 
-def parse(value: object, shape: type[Message]) -> Message:
-    """Check decoded JSON against a shape. Raises InvalidInput, which names the field."""
+def parse(value: object, shape: type[Message], *, thorough: bool = False) -> Message:
+    """Check decoded JSON against a shape. Raises InvalidInput, which names the field.
+
+    `thorough` also looks inside ready-made structs, and gives a copy that shares nothing with the caller.
+    """
     try:
+        if thorough:
+            return msgspec.json.decode(msgspec.json.encode(msgspec.convert(value, shape)), type=shape)
         return msgspec.convert(value, shape)
-    except (msgspec.ValidationError, UnicodeError) as error:
+    except (msgspec.ValidationError, UnicodeError, TypeError, RecursionError) as error:
         raise InvalidInput(f"not a valid {shape.__name__.lower()}: {error}") from None

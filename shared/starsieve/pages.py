@@ -47,6 +47,10 @@ def accept(document: DocumentLike, source: Source | None = None) -> Page:
         title, text, links = title or html.title, f"{text}\n{html.text}" if text else html.text, html.links
     elif given.title is None and given.text is None and given.html is None:
         raise InvalidInput("a document needs a `title`, `text` or `html`")
+    if not (title.isascii() and text.isascii()):
+        _check_unicode(title, text)
+    if given.url or isinstance(given.id, str):
+        _check_unicode(given.url or "", str(given.id))
     if given.time is not None:
         epoch_seconds(given.time)
     if given.meta is not None:
@@ -72,7 +76,16 @@ def epoch_seconds(time: Time) -> float:
 
 def _derived_id(url: str | None, title: str, text: str) -> str:
     basis = url or f"{title}\n{text}"
-    return blake2b(basis.encode(errors="replace"), digest_size=12).hexdigest()
+    return blake2b(basis.encode(), digest_size=12).hexdigest()
+
+
+def _check_unicode(*texts: str) -> None:
+    """Only Python can hand over half a surrogate pair, and no decision or snapshot could carry it."""
+    try:
+        for text in texts:
+            text.encode()
+    except UnicodeError as error:
+        raise InvalidInput(f"the document is not valid Unicode: {error}") from None
 
 
 def _check_meta(meta: dict[str, Any]) -> None:

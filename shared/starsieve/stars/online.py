@@ -8,11 +8,8 @@ from scipy.sparse import csr_array
 
 from starsieve.compiled import Hashes, Longs
 from starsieve.stars import repair
+from starsieve.stars.bits import members
 from starsieve.stars.offline import star_cover
-
-
-def members(bits: Hashes) -> Longs:
-    return np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little"))
 
 
 class StarCover:

@@ -24,4 +24,4 @@ def read_html(html: str) -> Html:
     tree.unwrap_tags(INLINE, delete_empty=True)
     tree.merge_text_nodes()
     links = [(node.attrs.sget("href"), node.text(separator=" ", strip=True)) for node in tree.css("a[href]")]
-    return Html(title, tree.text(separator=" ").strip(), links)
+    return Html(title, " ".join(tree.text(separator=" ").split()), links)
