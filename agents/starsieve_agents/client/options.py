@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from starsieve_agents.cli._options import DEFAULT_PORT
+from starsieve_agents.cli._settings import strongest
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.options import Command, as_secret, optional_kafka_options, topic_options
 from starsieve_agents.connections.secret import Secret
@@ -15,8 +16,6 @@ from starsieve_agents.connections.topics import Topics
 
 if TYPE_CHECKING:
     from starsieve_agents.client.protocol import Client
-
-RANKS = ("COMMANDLINE", "ENVIRONMENT", "DEFAULT_MAP", "DEFAULT")
 
 _url = click.option("--url", metavar="URL", default=f"http://127.0.0.1:{DEFAULT_PORT}", help="`serve` or any worker.")
 _token = click.option("--token", callback=as_secret, help="That server's token. Best given as STARSIEVE_TOKEN.")
@@ -48,17 +47,11 @@ def client_options(command: Command) -> Command:
     def with_client(
         *arguments: Any, url: str, token: Secret | None, kafka: KafkaSettings | None, topics: Topics, **values: Any
     ) -> Any:
-        with _over_kafka(kafka, topics) if kafka and _kafka_is_meant() else _over_http(url, token) as client:
+        kafka = kafka if strongest("url", "kafka") == "kafka" else None
+        with _over_kafka(kafka, topics) if kafka else _over_http(url, token) as client:
             return command(*arguments, client=client, **values)
 
     return with_client
-
-
-def _kafka_is_meant() -> bool:
-    """With both given, the command line outranks the environment, and that the file. At a tie HTTP wins."""
-    context = click.get_current_context()
-    kafka, url = (context.get_parameter_source(name) for name in ("kafka", "url"))
-    return kafka is not None and url is not None and RANKS.index(kafka.name) < RANKS.index(url.name)
 
 
 @contextmanager

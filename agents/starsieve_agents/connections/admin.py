@@ -1,11 +1,15 @@
 """Kafka's admin client: a first connection that fails quickly and clearly, and missing topics."""
 
+import socket
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from kafka import KafkaAdminClient, errors
+from kafka.admin import ACL, ACLOperation, ACLPermissionType, ACLResourcePatternType, ResourcePattern, ResourceType
 
+from starsieve_agents.connections.acls import Acl
+from starsieve_agents.connections.diagnosis import diagnosed
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.topics import TopicPlan
@@ -18,6 +22,10 @@ def explained(kafka: KafkaSettings) -> Iterator[None]:
     """Turn kafka-python's errors into a ServerError."""
     try:
         yield
+    except errors.AuthorizationError as error:
+        raise ServerError(
+            f"Kafka at {kafka.servers} denies this to the signed-in user: check its ACLs ({error})"
+        ) from None
     except errors.KafkaError as error:
         raise ServerError(f"Kafka at {kafka.servers}: {error}") from None
 
@@ -25,8 +33,25 @@ def explained(kafka: KafkaSettings) -> Iterator[None]:
 @contextmanager
 def admin_client(kafka: KafkaSettings) -> Iterator[KafkaAdminClient]:
     """Raises ServerError within seconds if Kafka cannot be reached, and for errors inside the block."""
-    with explained(kafka), KafkaAdminClient(**kafka.client_options(), bootstrap_timeout_ms=CONNECT_MS) as admin:
+    with diagnosed(kafka):
+        admin = KafkaAdminClient(**kafka.client_options(), bootstrap_timeout_ms=CONNECT_MS)
+    with explained(kafka), admin:
+        _check_advertised(admin, kafka)
         yield admin
+
+
+def _check_advertised(admin: KafkaAdminClient, kafka: KafkaSettings) -> None:
+    """A broker in a container often tells clients an address that they cannot reach. Requests would wait for it."""
+    # The public describe_cluster is itself such a request.
+    advertised = [(broker.host, broker.port) for broker in admin._manager.cluster.brokers()]
+    for address in advertised:
+        with suppress(OSError), socket.create_connection(address, CONNECT_MS / 1000):
+            return
+    shown = ", ".join(f"{host}:{port}" for host, port in advertised)
+    raise ServerError(
+        f"Kafka at {kafka.servers} answers, but sends clients to {shown}, "
+        "which cannot be reached from here: mend its advertised.listeners, or use another listener"
+    )
 
 
 def describe_topics(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, dict[str, Any]]:
@@ -62,3 +87,18 @@ def ensure_topics(admin: KafkaAdminClient, plans: list[TopicPlan], replication: 
             )
     admin.wait_for_topics(list(wanted), timeout_ms=30_000)
     return list(wanted)
+
+
+def grant_acls(admin: KafkaAdminClient, principal: str, acls: Iterable[Acl]) -> None:
+    bindings = []
+    for acl in acls:
+        kind = ResourceType[acl.resource.upper().replace("-", "_")]
+        resource = ResourcePattern(kind, acl.name, ACLResourcePatternType[acl.pattern.upper()])
+        bindings += [
+            ACL(principal, "*", ACLOperation[name.upper()], ACLPermissionType.ALLOW, resource)
+            for name in acl.operations
+        ]
+    for failure in admin.create_acls(bindings)["failed"]:
+        if failure is errors.SecurityDisabledError:
+            raise ServerError("this Kafka has no authorizer, so it neither needs nor takes ACLs")
+        raise failure()
