@@ -1,5 +1,6 @@
 """The number of clusters: the one at which separate witnesses best agree on where each page belongs."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -13,8 +14,10 @@ from starsieve.mfrc.views import Matrix
 
 LADDER = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64)
 PATIENCE = 3  # rungs without a better score
+NEIGHBOURS = 6  # values that are tried around the best rung
 HALVINGS = 3
 RESOLUTION = 0.6  # the price of agreement by chance; a higher one gives more clusters
+DETAIL = 0.02  # a reward for each e-fold of k: of two partitions that are about as sure, the finer tells more
 CLOSE_AGREEMENT = 0.8
 SHARP_FALL = 0.05
 
@@ -24,11 +27,13 @@ class Agreement(NamedTuple):
 
     observed: float
     by_chance: float
+    pages: int
 
 
 class Verdict(NamedTuple):
     k: int
     score: float  # a modularity, from the agreement between halves of the leading view's terms
+    between_halves: Agreement
     between_views: Agreement
 
 
@@ -46,11 +51,12 @@ class Consensus:
         halves = _agreement(np.vstack([first for first, _ in scores]), np.vstack([last for _, last in scores]), priors)
         leading = next(iter(partition.votes.values()))
         others = sum((partition.votes[name] for name in self._witnesses), np.zeros_like(leading))
-        return Verdict(k, halves.observed - RESOLUTION * halves.by_chance, _agreement(leading, others, priors))
+        score = halves.observed - RESOLUTION * halves.by_chance + DETAIL * math.log(k)
+        return Verdict(k, score, halves, _agreement(leading, others, priors))
 
 
 def best_k(try_k: Callable[[int], Verdict], most: int) -> int:
-    """Climb a ladder of values for k. The best score wins, unless the views themselves show where to stop."""
+    """Climb a ladder of values for k. The best score wins, unless the views agree on a partition that is surer."""
     verdicts: list[Verdict] = []
     for k in (k for k in LADDER if k <= most):
         verdicts.append(try_k(k))
@@ -59,22 +65,21 @@ def best_k(try_k: Callable[[int], Verdict], most: int) -> int:
     if not verdicts:
         return 1
     best = max(verdicts, key=lambda verdict: verdict.score)
-    if shared := _finest_shared(verdicts):
+    shared = _finest_shared(verdicts)
+    if shared and shared.between_views.observed >= best.between_halves.observed + SHARP_FALL:
         best = shared
-    for step in (1, -1):  # between the rungs
-        while 2 <= (k := best.k + step) <= most and k not in LADDER and (near := try_k(k)).score > best.score:
-            if near.k == best.k:
-                break
-            best = near
-    return best.k
+    between = range(math.ceil(0.8 * best.k), min(math.floor(1.25 * best.k), most) + 1)
+    nearest = sorted(set(between) - set(LADDER), key=lambda k: abs(k - best.k))[:NEIGHBOURS]
+    return max([best, *(try_k(k) for k in nearest if k > 1)], key=lambda verdict: verdict.score).k
 
 
 def _finest_shared(verdicts: list[Verdict]) -> Verdict | None:
     """The finest partition on which the views agree closely, and much better than on any finer one."""
     best_finer = verdicts[-1].between_views.observed
     for verdict in reversed(verdicts[:-1]):
-        observed, by_chance = verdict.between_views
-        if observed >= max(CLOSE_AGREEMENT, best_finer + SHARP_FALL, (1 + by_chance) / 2):
+        observed, by_chance, pages = verdict.between_views
+        noise = math.sqrt(0.5 / pages)
+        if observed >= max(CLOSE_AGREEMENT, best_finer + SHARP_FALL + noise, (1 + by_chance) / 2):
             return verdict
         best_finer = max(best_finer, observed)
     return None
@@ -83,7 +88,7 @@ def _finest_shared(verdicts: list[Verdict]) -> Verdict | None:
 def _agreement(first: Floats, second: Floats, priors: Floats) -> Agreement:
     heard = first.any(axis=1) & second.any(axis=1)
     if not heard.any():
-        return Agreement(0, 1)
+        return Agreement(0, 1, 1)
     votes = [(scores[heard] + priors).argmax(axis=1) for scores in (first, second)]
     shares = contingency(votes[0], votes[1], len(priors)) / heard.sum()
-    return Agreement(float(shares.trace()), float(shares.sum(axis=0) @ shares.sum(axis=1)))
+    return Agreement(float(shares.trace()), float(shares.sum(axis=0) @ shares.sum(axis=1)), int(heard.sum()))

@@ -16,7 +16,7 @@ from starsieve.mfrc.partition import TINY, Partition, one_hot
 LEADING_WEIGHT = 3.0
 TRUST = 2.0  # the leading view errs too, so its verdict on the others is too low by about this factor
 PRIOR_WEIGHT = 0.5
-ROUNDS = 10
+ROUNDS = 14
 SHARPENING_ROUNDS = 6
 SETTLED = 0.002  # a stage ends when no more than this share of the pages moves
 LEAST_MEMBERSHIP = 0.03

@@ -1,7 +1,5 @@
 """A good first partition: k-means in the leading eigenvectors of the pages' similarity graph, which is never built."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -9,38 +7,35 @@ from starsieve.compiled import Floats, Longs
 from starsieve.mfrc.partition import TINY, unit_rows
 from starsieve.mfrc.views import Matrix
 
-POWER_STEPS = 3
-SPARE_DIMENSIONS = 5
+POWER_STEPS = 4
+EXTRA_DIMENSIONS = 4  # beyond one for each cluster
+SPARE_DIMENSIONS = 4  # computed and thrown away, so that the others converge
 MOST_DIMENSIONS = 100
 REGULARISATION = 0.3  # of the mean degree: without it, the eigenvectors pick out a few odd pages
 RESTARTS = 3
 LLOYD_STEPS = 12
 
 
-class Spectrum(NamedTuple):
-    values: Floats  # falling
-    coordinates: Floats  # pages by eigenvectors, each scaled by the root of its value
-
-
-def spectrum(vectors: Matrix, dimensions: int, rng: np.random.Generator) -> Spectrum:
-    """By subspace iteration, in a few passes over the vectors."""
+def spectral_coordinates(vectors: Matrix, k: int, rng: np.random.Generator) -> Floats:
+    """Pages by eigenvectors, each scaled by its eigenvalue: enough of them for k clusters. By subspace iteration."""
     if not vectors.nnz:
-        return Spectrum(np.zeros(1, np.float32), np.zeros((vectors.shape[0], 1), np.float32))
+        return np.zeros((vectors.shape[0], 1), np.float32)
     degrees = vectors @ vectors.sum(axis=0)
     scales = np.repeat((degrees + REGULARISATION * degrees.mean() + TINY) ** -0.5, np.diff(vectors.indptr))
     scaled = csr_array((vectors.data * scales, vectors.indices, vectors.indptr), vectors.shape)
-    dimensions = min(dimensions, MOST_DIMENSIONS)
+    dimensions = min(k + EXTRA_DIMENSIONS, MOST_DIMENSIONS)
     basis = rng.standard_normal((vectors.shape[1], dimensions + SPARE_DIMENSIONS), np.float32)
     for _ in range(POWER_STEPS):
         basis = scaled.T @ _orthonormal(scaled @ basis)
     coordinates = scaled @ _orthonormal(basis)
     values, rotation = np.linalg.eigh(coordinates.T @ coordinates)
-    return Spectrum(values[::-1][:dimensions], coordinates @ rotation[:, ::-1][:, :dimensions])
+    leading: Floats = coordinates @ (rotation * np.sqrt(np.maximum(values, 0) / values[-1]))[:, ::-1][:, :dimensions]
+    return leading
 
 
 def first_partition(coordinates: Floats, k: int, rng: np.random.Generator) -> Longs:
     """Labels from 0 without gaps: fewer than k only if there are not k different points."""
-    points = unit_rows(coordinates[:, : k + 1])
+    points = unit_rows(coordinates[:, : k + EXTRA_DIMENSIONS])
     if not points.any():
         return np.zeros(len(points), np.int64)
     _, labels = max((_kmeans(points, k, rng) for _ in range(RESTARTS)), key=lambda run: run[0])

@@ -39,6 +39,15 @@ class View:
         return replace(self, counts=self.counts[rows], sites=None if self.sites is None else self.sites[rows])
 
 
+def sample(views: Sequence[View], size: int, rng: np.random.Generator) -> Sequence[View]:
+    """The views of at most `size` random pages."""
+    pages = views[0].counts.shape[0]
+    if pages <= size:
+        return views
+    rows = np.sort(rng.choice(pages, size, replace=False))
+    return [view.of_pages(rows) for view in views]
+
+
 def count_content(pages: Sequence[Page]) -> TermCounts:
     return Analyser().count([f"{page.title}\n{page.title}\n{page.text}" for page in pages])
 

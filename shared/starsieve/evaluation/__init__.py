@@ -1,0 +1,1 @@
+"""Measure filtering and clustering on labelled documents."""
