@@ -66,7 +66,7 @@ def sent_events(response):
 
 
 class Serve:
-    """`with Serve(folder, "--option", "value") as server`. After `kill` or `stop`, `start` goes on with the same data."""
+    """`with Serve(folder, *options) as server`. After `kill` or `stop`, `start` goes on with the same data."""
 
     def __init__(self, folder, *options, token=None):
         self.data, self.log_file, self.token = folder / "data", folder / "serve.log", token

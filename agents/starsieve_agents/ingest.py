@@ -83,8 +83,10 @@ class Ingest:
     def _feedback(self, record: Record, value: bytes) -> Judged:
         feedback = parse(payload(decode(value)), Feedback)
         page = feedback.document and accept(structs.replace(feedback.document, id=feedback.doc_id))
+        # Without a document it may have to wait, in memory and in every snapshot.
+        original = _original("feedback", record, limits.RECORD_BYTES if page else OVERSIZE_SAMPLE)
         bare = structs.replace(feedback, document=None)
-        return Judged(bare, page, _original("feedback", record), self.feedback_wait, record.sent)
+        return Judged(bare, page, original, self.feedback_wait, record.sent)
 
 
 class _Named(Struct):
@@ -126,7 +128,7 @@ def _text(value: bytes | None) -> str | None:
     return value.decode(errors="backslashreplace") if value else None
 
 
-def _original(kind: Kind, record: Record) -> Original:
-    if record.value is not None and len(record.value) > limits.RECORD_BYTES:
+def _original(kind: Kind, record: Record, limit: int = limits.RECORD_BYTES) -> Original:
+    if record.value is not None and len(record.value) > limit:
         return Original(kind, record.value[:OVERSIZE_SAMPLE], record.key, record.headers, record.source, truncated=True)
     return Original(kind, record.value, record.key, record.headers, record.source)

@@ -37,9 +37,12 @@ class FieldMapping:
             return fields
         assert isinstance(record, dict)
         scope = {**record, **fields, "@event": record, **(outside or {})}
+        found = {field: _follow(scope, path) if path else None for field, path in self.paths.items()}
+        if not any(value is not None and self.paths[field][0] != "@" for field, value in found.items()):
+            # Not the mapped shape: a plain document, as `starsieve send` writes it, keeps its own fields.
+            found = {field: value for field, value in found.items() if value is not None or not self.paths[field]}
         document = dict(fields)
-        for field, path in self.paths.items():
-            value = _follow(scope, path) if path else None
+        for field, value in found.items():
             parent, dot, name = field.partition(".")
             if not dot:
                 document[field] = value
@@ -57,10 +60,12 @@ def payload(record: object) -> dict[str, Any]:
     if not isinstance(record, dict):
         found = "null" if record is None else f"a {type(record).__name__}"
         raise InvalidInput(f"a record must be a JSON object, not {found}")
-    if "specversion" not in record:
+    if "specversion" not in record or not ("data" in record or "data_base64" in record):
         return record
-    if not isinstance(data := record.get("data"), dict):
-        raise InvalidInput("a CloudEvent must hold a JSON object in `data`")
+    if isinstance(data := record.get("data"), str):
+        return {"html" if str(record.get("datacontenttype")).startswith("text/html") else "text": data}
+    if not isinstance(data, dict):
+        raise InvalidInput("a CloudEvent must hold text or a JSON object in `data`")
     return data
 
 

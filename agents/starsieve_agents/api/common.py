@@ -1,5 +1,6 @@
 """What the routes share: their parameters, bodies and pages."""
 
+import codecs
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -36,6 +37,7 @@ class Accepted(Struct):
 
 def records(request: AnyRequest, body: bytes) -> list[Record]:
     """The messages of a body that holds one object, an array of them, or JSON Lines."""
+    body = body.removeprefix(codecs.BOM_UTF8)
     if request.content_type[0] in JSON_LINES:
         values = [line for line in body.splitlines() if line.strip()]
     elif body.lstrip().startswith(b"["):

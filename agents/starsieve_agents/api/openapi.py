@@ -18,7 +18,7 @@ def describe(**app_options: Any) -> dict[str, Any]:
     for route in app.routes:
         for handler in route.route_handlers if isinstance(route, HTTPRoute) else ():
             if body := handler.opt.get("body"):
-                (schema,), shapes = msgspec.json.schema_components([body], "#/components/schemas/{name}")
+                (schema,), shapes = msgspec.json.schema_components([body], ref_template="#/components/schemas/{name}")
                 document["components"]["schemas"] |= shapes
                 content = {"application/gzip": {}} if body is bytes else {"application/json": {"schema": schema}}
                 for method in handler.http_methods:

@@ -48,10 +48,19 @@ def _use_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
     if CONFIG in ctx.meta:
         given = {key.replace("_", "-"): value for table in _tables(ctx) for key, value in table.items()}
         ctx.default_map = {
-            str(option.name): [given[key]] if option.multiple and not isinstance(given[key], list) else given[key]
+            str(option.name): _as_typed(given[key], option)
             for key, option in _options(ctx.command).items()
             if key in given and not isinstance(given[key], dict)
         }
+
+
+def _as_typed(value: object, option: click.Option) -> str | list[str]:
+    """As text, so that click checks it as it would the command line."""
+    if option.multiple:
+        return [str(item) for item in value] if isinstance(value, list) else [str(value)]
+    if isinstance(value, list):
+        raise click.BadParameter("it takes one value, but the file gives a list", param=option)
+    return str(value)
 
 
 def _tables(ctx: click.Context) -> list[dict[str, Any]]:

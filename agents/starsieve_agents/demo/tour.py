@@ -4,9 +4,9 @@ from typing import Any
 
 import msgspec
 from rich import box
-from rich.table import Table
-from starsieve.filtering.reports import Verdict
+from rich.table import Column, Table
 
+from starsieve.filtering.reports import Verdict
 from starsieve.messages import Decision
 from starsieve_agents.backend import Backend
 from starsieve_agents.demo import sample
@@ -18,6 +18,7 @@ FIRST_STORIES = 36
 TAUGHT_PROFILE = "grain"
 WANTED_SECTION, UNWANTED_SECTION = "farming", "cooking"
 SHOWN_CHANGES = 8
+WIDTH = 110
 
 Story = dict[str, Any]
 
@@ -42,9 +43,9 @@ async def tour(backend: Backend) -> None:
 
 
 def _decision_table(decisions: list[Decision]) -> Table:
-    table = Table("profile", "score", "story", "why", box=box.SIMPLE_HEAD)
+    table = _table(Column("profile", width=8), Column("score", width=5), _line("story", 3), _line("why", 2))
     for one in sorted(decisions, key=lambda one: one.profile_id):
-        reason = ", ".join(one.why.terms[:4]) + (" (a repeat)" if one.duplicate_of else "")
+        reason = "a repeat" if one.duplicate_of else ", ".join(one.why.terms[:3])
         table.add_row(one.profile_id, f"{one.score:.2f}", one.title, reason)
     return table
 
@@ -59,13 +60,21 @@ async def _teach(backend: Backend, seen: list[Story], coming: list[Story]) -> No
     await send(backend, "feedback", {"profile_id": TAUGHT_PROFILE, "doc_id": recipe["id"], "relevant": False})
     after = await _verdicts(backend, later)
 
-    table = Table("a story still to come", "before", "after", box=box.SIMPLE_HEAD)
+    table = _table(_line("a story still to come", 1), Column("before", width=14), Column("after", width=14))
     rows = sorted(zip(later, before, after, strict=True), key=lambda row: -(row[1].score or 0))
     for story, old, new in sorted(rows[:SHOWN_CHANGES], key=lambda row: row[0]["meta"]["section"]):
         table.add_row(story["title"], _outcome(old), _outcome(new))
     say = result_console().print
     say(f"The reader of `{TAUGHT_PROFILE}` wants farm news, and marks one story as not relevant:", style="bold")
     say(f"  {recipe['title']}", table)
+
+
+def _table(*columns: Column) -> Table:
+    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, width=min(result_console().width, WIDTH))
+
+
+def _line(header: str, share: int) -> Column:
+    return Column(header, ratio=share, no_wrap=True)
 
 
 def _sections(stories: list[Story], *names: str) -> list[Story]:

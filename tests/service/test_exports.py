@@ -1,0 +1,95 @@
+"""Exports, and the saved files of every format."""
+
+import asyncio
+import gzip
+import io
+import json
+import shutil
+
+import pytest
+
+from service.make_saved import SAVED, every_kind_of_event
+from serving import run
+from starsieve.errors import InvalidInput
+from starsieve_agents.demo.tour import send
+from starsieve_agents.embedded.backend import EmbeddedBackend
+from starsieve_agents.embedded.store import FILE
+from starsieve_agents.exports import import_profiles, read_export
+from starsieve_agents.journal import Entry, unpack
+
+EXPORT = SAVED / "export-1.jsonl.gz"
+
+
+def judged_in(folder, before=None):
+    async def scenario():
+        backend = EmbeddedBackend(folder)
+        try:
+            if before:
+                await before(backend)
+            return await backend.inspect(
+                None,
+                lambda sieve: {
+                    name: [one.doc_id for one in sieve.report(name).judgements] for name in sieve.profile_ids()
+                },
+            )
+        finally:
+            await backend.close()
+
+    return asyncio.run(scenario())
+
+
+def test_a_saved_entry_opens():
+    assert unpack((SAVED / "entry-1.bin").read_bytes(), Entry).events == every_kind_of_event()
+
+
+def test_a_saved_data_folder_opens_with_its_waiting_feedback(tmp_path):
+    shutil.copy(SAVED / "data-1.sqlite3", tmp_path / FILE)
+    judged = judged_in(tmp_path, lambda backend: send(backend, "document", {"id": "still to come", "text": "wheat"}))
+    assert judged == {"grain": ["story-1", "still to come"], "security": [], "space": []}
+
+
+def test_import_erase_and_export_work_on_a_stopped_folder(tmp_path):
+    data, file = tmp_path / "data", tmp_path / "out.jsonl.gz"
+    assert run("import", EXPORT, "--data", data).stderr.endswith("Imported 3 profiles\n")
+    assert judged_in(data)["grain"] == ["story-1"]
+    assert run("erase", "story-1", "--data", data).returncode == 0
+    assert run("export", file, "--only", "grain", STARSIEVE_DATA=str(data)).returncode == 0
+    with file.open("rb") as export:
+        assert judged_in(tmp_path / "other", lambda backend: import_profiles(backend, export)) == {"grain": []}
+
+
+def test_a_failed_export_leaves_the_last_one_alone(serve, tmp_path):
+    file = shutil.copy(EXPORT, tmp_path)
+    result = run("export", file, "--only", "nobody", "--url", serve.url)
+    assert (result.returncode, result.stderr) == (1, "Error: no profile has the id 'nobody'\n")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [EXPORT.read_bytes()]
+
+
+def edited(line, **fields):
+    lines = [json.loads(text) for text in gzip.decompress(EXPORT.read_bytes()).splitlines()]
+    lines[line] |= fields
+    return gzip.compress("\n".join(map(json.dumps, lines)).encode())
+
+
+def with_damaged_parts():
+    with EXPORT.open("rb") as file:
+        return edited(-1, parts=dict.fromkeys(list(read_export(file))[-1].parts, "AQID"))
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: EXPORT.read_bytes()[:-5], "cut short"),
+        (lambda: b'{"id": "grain"}', "not a starsieve export"),
+        (lambda: edited(0, version=2), "upgrade"),
+        (lambda: edited(-1, id="other"), "under the id 'other'"),
+        (lambda: edited(-1, parts={}), "cannot be read"),
+        (with_damaged_parts, "cannot be read"),
+    ],
+)
+def test_a_bad_export_imports_nothing(tmp_path, make, cause):
+    async def attempt(backend):
+        with pytest.raises(InvalidInput, match=cause):
+            await import_profiles(backend, io.BytesIO(make()))
+
+    assert judged_in(tmp_path, attempt) == {}
