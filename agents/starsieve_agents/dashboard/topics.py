@@ -4,14 +4,14 @@ import asyncio
 from typing import Annotated
 
 from litestar import get, post
-from litestar.params import Dependency, Parameter
+from litestar.params import QueryParameter
 from litestar.status_codes import HTTP_200_OK
 from msgspec import Meta, Struct
 
 from starsieve.messages import Document
 from starsieve.organiser.library import Library
 from starsieve.organiser.views import Title, View
-from starsieve_agents.backend import Backend
+from starsieve_agents.api.common import TheBackend
 from starsieve_agents.history import History
 
 MOST_DOCUMENTS = 20_000
@@ -49,9 +49,9 @@ def organise(data: Question) -> Organised:
 
 @get("/api/traces", tags=["Clusters"])
 async def traces(
-    backend: Annotated[Backend, Dependency(skip_validation=True)],
-    last: Annotated[int, Parameter(ge=1, le=2**62)],
-    limit: Annotated[int, Parameter(ge=1, le=48)] = 12,
+    backend: TheBackend,
+    last: Annotated[int, QueryParameter(ge=1, le=2**62)],
+    limit: Annotated[int, QueryParameter(ge=1, le=48)] = 12,
 ) -> list[TracedWindow]:
     """The size of each cluster in the windows up to `last`, oldest first."""
     return await asyncio.to_thread(_traces, backend.history, range(max(1, last - limit + 1), last + 1))

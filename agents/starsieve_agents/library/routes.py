@@ -6,10 +6,10 @@ from typing import Annotated
 
 from litestar import Controller, Router, delete, get, post, put
 from litestar.datastructures import UploadFile
-from litestar.di import Provide
+from litestar.di import NamedDependency, Provide
 from litestar.enums import RequestEncodingType
 from litestar.exceptions import ClientException
-from litestar.params import Body, Parameter
+from litestar.params import Body, FromPath, FromQuery, QueryParameter, SkipValidation
 from litestar.response import File
 from litestar.status_codes import HTTP_200_OK, HTTP_204_NO_CONTENT, HTTP_409_CONFLICT
 from msgspec import Meta, Struct
@@ -20,6 +20,7 @@ from starsieve.organiser.library import Library
 from starsieve.organiser.paths import read_path
 from starsieve.organiser.views import Titles, View
 from starsieve.pages import Page
+from starsieve_agents.api.common import Limit
 from starsieve_agents.dashboard.settings import DashboardSettings
 from starsieve_agents.library.shelf import Listed, Shelf
 from starsieve_agents.library.uploads import UPLOAD_BYTES, Skipped, open_upload, read_uploads
@@ -27,8 +28,10 @@ from starsieve_agents.web.addresses import is_public
 from starsieve_agents.web.crawler import Limits, crawl
 from starsieve_agents.web.search import MOST_RESULTS, search
 
+TheShelf = NamedDependency[SkipValidation[Shelf]]
+Settings = NamedDependency[SkipValidation[DashboardSettings]]
 Uploads = Annotated[list[UploadFile], Body(media_type=RequestEncodingType.MULTI_PART)]
-TopicPath = Annotated[str, Parameter(description="Topic numbers joined by dots, such as 2.1; empty for the top.")]
+TopicPath = Annotated[str, QueryParameter(description="Topic numbers joined by dots, such as 2.1; empty for the top.")]
 
 
 class Libraries(Struct):
@@ -66,60 +69,60 @@ class LibraryRoutes(Controller):
     path = "/{name:str}"
 
     @put(status_code=HTTP_204_NO_CONTENT, sync_to_thread=True, request_max_body_size=UPLOAD_BYTES)
-    def create(self, shelf: Shelf, name: str, body: bytes) -> None:
+    def create(self, shelf: TheShelf, name: FromPath[str], body: bytes) -> None:
         """New, with an empty body; or open a saved library, with its file as the body."""
         shelf.create(name, open_upload(body) if body else Library())
 
     @get(sync_to_thread=True)
-    def view(self, shelf: Shelf, name: str, path: TopicPath = "") -> View:
+    def view(self, shelf: TheShelf, name: FromPath[str], path: TopicPath = "") -> View:
         with shelf.reading(name) as library:
             return library.view(read_path(path))
 
     @delete(sync_to_thread=True)
-    def discard(self, shelf: Shelf, name: str) -> None:
+    def discard(self, shelf: TheShelf, name: FromPath[str]) -> None:
         shelf.delete(name)
 
     @get("/file", sync_to_thread=True)
-    def file(self, shelf: Shelf, name: str) -> File:
+    def file(self, shelf: TheShelf, name: FromPath[str]) -> File:
         return File(shelf.file(name), filename=shelf.file(name).name, media_type="application/octet-stream")
 
     @get("/titles", sync_to_thread=True)
     def titles(
         self,
-        shelf: Shelf,
-        name: str,
+        shelf: TheShelf,
+        name: FromPath[str],
         path: TopicPath = "",
-        topic: int | None = None,
-        q: str = "",
-        offset: Annotated[int, Parameter(ge=0)] = 0,
-        limit: Annotated[int, Parameter(ge=1, le=1000)] = 100,
+        topic: FromQuery[int | None] = None,
+        q: FromQuery[str] = "",
+        offset: Annotated[int, QueryParameter(ge=0)] = 0,
+        limit: Limit = 100,
     ) -> Titles:
         with shelf.reading(name) as library:
             return library.titles(read_path(path), topic=topic, search=q, offset=offset, limit=limit)
 
     @get("/document", sync_to_thread=True)
-    def document(self, shelf: Shelf, name: str, id: str) -> Page:
+    def document(self, shelf: TheShelf, name: FromPath[str], id: FromQuery[str]) -> Page:
         with shelf.reading(name) as library:
             return library.document(id)
 
     @post("/files", status_code=HTTP_200_OK, request_max_body_size=UPLOAD_BYTES)
-    async def add_files(self, shelf: Shelf, name: str, data: Uploads) -> Outcome:
+    async def add_files(self, shelf: TheShelf, name: FromPath[str], data: Uploads) -> Outcome:
         files = [(file.filename, await file.read()) for file in data]
         return await _add(shelf, name, *await asyncio.to_thread(read_uploads, files))
 
     @post("/web", status_code=HTTP_200_OK)
-    async def add_from_web(self, shelf: Shelf, chosen: DashboardSettings, name: str, data: FromWeb) -> Outcome:
+    async def add_from_web(self, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: FromWeb) -> Outcome:
         return await _fetch(shelf, chosen, name, data.urls, data)
 
     @post("/websearch", status_code=HTTP_200_OK)
-    async def add_websearch(self, shelf: Shelf, chosen: DashboardSettings, name: str, data: Websearch) -> Outcome:
+    async def add_websearch(self, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: Websearch) -> Outcome:
         if not chosen.searxng:
             raise InvalidInput("no search engine is set up; start the server with --searxng URL")
         urls = await search(chosen.searxng, data.query, data.results)
         return await _fetch(shelf, chosen, name, urls, Limits(max_pages=data.results))
 
     @post("/remove", status_code=HTTP_204_NO_CONTENT, sync_to_thread=True)
-    def remove_cluster(self, shelf: Shelf, name: str, data: Removal) -> None:
+    def remove_cluster(self, shelf: TheShelf, name: FromPath[str], data: Removal) -> None:
         with shelf.changing(name) as library:
             topic = library.topic(data.path)
             if (topic.size, str(topic.typical.id)) != (data.size, str(data.typical)):
@@ -127,13 +130,13 @@ class LibraryRoutes(Controller):
             library.remove_cluster(data.path)
 
     @post("/reorganise", status_code=HTTP_204_NO_CONTENT, sync_to_thread=True)
-    def reorganise(self, shelf: Shelf, name: str) -> None:
+    def reorganise(self, shelf: TheShelf, name: FromPath[str]) -> None:
         with shelf.changing(name) as library:
             library.reorganise()
 
 
 @get(sync_to_thread=True)
-def list_libraries(shelf: Shelf, chosen: DashboardSettings) -> Libraries:
+def list_libraries(shelf: TheShelf, chosen: Settings) -> Libraries:
     return Libraries(shelf.listing(), bool(chosen.searxng))
 
 

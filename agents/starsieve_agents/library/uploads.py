@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 from msgspec.structs import replace
 
-from starsieve.errors import InvalidInput
+from starsieve.errors import InvalidInput, UnreadableState
 from starsieve.organiser.library import Library
 from starsieve.pages import Page
 from starsieve_agents.inputs.problems import SHOWN, Problems
@@ -55,7 +55,10 @@ def open_upload(content: bytes) -> Library:
     with TemporaryDirectory() as folder:
         stored = Path(folder, "the file")
         stored.write_bytes(content)
-        return Library.open(stored, most_bytes=2 * UPLOAD_BYTES)
+        try:
+            return Library.open(stored, most_bytes=2 * UPLOAD_BYTES)
+        except UnreadableState as error:
+            raise InvalidInput(str(error)) from None
 
 
 def _named(page: Page, name: str, content: bytes) -> Page:

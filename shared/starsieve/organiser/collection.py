@@ -1,7 +1,7 @@
 """A library's documents and their vectors."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -13,7 +13,12 @@ from starsieve.pages import Page
 from starsieve.text.analyser import Analyser
 from starsieve.text.weighting import idf_of, ltc
 
-Vectors: TypeAlias = "csr_array[np.float32]"
+Vectors: TypeAlias = "csr_array[Any]"
+
+
+def widened(vectors: Vectors, terms: int) -> Vectors:
+    """With empty columns for terms that came later."""
+    return csr_array((vectors.data, vectors.indices, vectors.indptr), (vectors.shape[0], terms))
 
 
 class Collection:
@@ -22,7 +27,7 @@ class Collection:
     def __init__(self, pages: Sequence[Page]) -> None:
         self.pages: dict[int, Page] = {}
         self.words: list[str] = []
-        self.vectors: Vectors = csr_array((0, 0), dtype=np.float32)
+        self.vectors: Vectors = csr_array(np.empty((0, 0), np.float32))
         self._rows: dict[str, int] = {}
         self._columns: dict[int, int] = {}
         self._idf: Floats = np.empty(0, np.float32)
@@ -53,8 +58,7 @@ class Collection:
         else:
             self._idf = idf_of(counts)
         first = self.vectors.shape[0]
-        self.vectors.resize(first, len(self.words))
-        self.vectors = vstack([self.vectors, ltc(counts, self._idf)], format="csr")
+        self.vectors = vstack([widened(self.vectors, len(self.words)), ltc(counts, self._idf)], format="csr")
         for row, page in enumerate(pages, first):
             self.pages[row] = page
             self._rows[str(page.id)] = row

@@ -8,7 +8,7 @@ from scipy.sparse import vstack
 
 from starsieve.compiled import Flags, Longs
 from starsieve.organiser import topics
-from starsieve.organiser.collection import Collection, Vectors
+from starsieve.organiser.collection import Collection, Vectors, widened
 from starsieve.organiser.graph import VERTICES, StarGraph, sample, similarities
 from starsieve.organiser.topics import OTHER
 
@@ -25,6 +25,7 @@ class Level:
         self.numbers = numbers
         self.sigma = sigma
         self.count = count  # of the numbers given so far
+        self.first_newcomer = collection.vectors.shape[0]  # the rows from here on came after it was organised
         self.below: dict[int, Level] = {}  # those zoomed into so far
 
     @classmethod
@@ -87,13 +88,14 @@ class Level:
         if self.graph.worn:
             del self.graph
         self.graph.insert(vectors, sample(rows))
-        self.sums.resize(self.count, vectors.shape[1])
+        self.sums = widened(self.sums, vectors.shape[1])
         numbers = topics.nearest(vectors[rows], self.sums, self.sigma)
-        self.sums += self._sums_of(rows, numbers)
+        self.sums = self.sums + self._sums_of(rows, numbers)
         self.rows, self.numbers = np.append(self.rows, rows), np.append(self.numbers, numbers)
         room = MOST_WITH_NEWCOMERS - np.count_nonzero(np.bincount(self.numbers)[1:])
         least = topics.least_star(min(len(self.rows), VERTICES))
-        for star in topics.founders(vectors, self.graph.stars(around=rows), self.sums, least)[:room]:
+        young = [star for star in self.graph.stars(around=rows) if np.median(star) >= self.first_newcomer]
+        for star in topics.founders(vectors, young, self.sums, least)[:room]:
             self._found_topic(star, rows)
 
     def _found_topic(self, star: Longs, added: Longs) -> None:

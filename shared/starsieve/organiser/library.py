@@ -42,6 +42,9 @@ class Library:
     (2, 2)
     """
 
+    _top: Level
+    _organised_at: int  # how many documents it had when term weights and sigma were chosen
+
     def __init__(self, documents: Iterable[DocumentLike] = ()) -> None:
         self.changed = True  # since it was opened or saved
         self.zoomed = False  # into a level that is not in the file yet

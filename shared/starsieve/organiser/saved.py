@@ -29,6 +29,7 @@ class _Level(Struct):
     sigma: Annotated[float, Meta(gt=0, le=1)]
     count: Annotated[int, Meta(ge=1, le=100_000)]
     numbers: list[int]  # the topic of each of the level's documents, in the order of `pages`
+    newcomers: Annotated[int, Meta(ge=0)]  # how many of them, at the end, came after it was organised
     below: dict[int, "_Level"]
 
 
@@ -72,12 +73,14 @@ def read(path: Path, most_bytes: int | None) -> tuple[Level, int]:
 
 def _saved(level: Level) -> _Level:
     below = {number: _saved(lower) for number, lower in level.below.items()}
-    return _Level(level.sigma, level.count, level.numbers[np.argsort(level.rows)].tolist(), below)
+    newcomers = int((level.rows >= level.first_newcomer).sum())
+    return _Level(level.sigma, level.count, level.numbers[np.argsort(level.rows)].tolist(), newcomers, below)
 
 
 def _restored(collection: Collection, rows: Longs, saved: _Level) -> Level:
     if len(saved.numbers) != len(rows) or not all(0 <= number < saved.count for number in saved.numbers):
         raise ValueError("its topics do not fit its documents")
     level = Level(collection, rows, np.array(saved.numbers, np.int64), saved.sigma, saved.count)
+    level.first_newcomer = int(rows[::-1][: saved.newcomers].min(initial=level.first_newcomer))
     level.below = {number: _restored(collection, level.members(number), lower) for number, lower in saved.below.items()}
     return level

@@ -1,16 +1,18 @@
 """What a reader sees of a level: topics with their keywords, and titles."""
 
+from itertools import islice
+
 import numpy as np
 from msgspec import Struct
 
 from starsieve.compiled import Floats, Longs
 from starsieve.messages import DocumentId
+from starsieve.mfrc.topics import heading
+from starsieve.organiser.collection import widened
 from starsieve.organiser.level import Level
 from starsieve.organiser.topics import OTHER, unit
-from starsieve.pages import Page
 
 KEYWORDS = 8
-TITLE_CHARACTERS = 160
 
 
 class Title(Struct):
@@ -71,9 +73,8 @@ def view(level: Level, path: list[int]) -> View:
 
 def by_typicality(level: Level) -> Longs:
     """Places in the level: every topic's most typical document, then every topic's next, and so on."""
-    centroids = unit(level.sums)
+    centroids = widened(unit(level.sums), len(level.collection.words))
     documents = level.collection.vectors[level.rows]
-    documents.resize(len(level.rows), centroids.shape[1])
     closeness = (documents @ centroids.T.toarray())[np.arange(len(level.rows)), level.numbers]
     order = np.lexsort((-closeness, level.numbers))
     numbers = level.numbers[order]
@@ -92,17 +93,12 @@ def titles(level: Level, topic: int | None, search: str, offset: int, limit: int
     return Titles([_title(level, place) for place in places[offset:][:limit]], len(places))
 
 
-def heading(page: Page) -> str:
-    """The title, or else how the text begins."""
-    return " ".join((page.title.strip() or page.text.lstrip())[:TITLE_CHARACTERS].split()) or str(page.id)
-
-
 def _title(level: Level, place: int) -> Title:
     page = level.collection.pages[int(level.rows[place])]
-    return Title(page.id, heading(page), page.url, int(level.numbers[place]))
+    return Title(page.id, heading(page) or str(page.id), page.url, int(level.numbers[place]))
 
 
 def _strongest(level: Level, weights: Floats) -> list[str]:
     columns = np.flatnonzero(weights > 0)
-    best = columns[np.argsort(-weights[columns], kind="stable")[:KEYWORDS]]
-    return [level.collection.words[column] for column in best]
+    words = (level.collection.words[column] for column in columns[np.argsort(-weights[columns], kind="stable")])
+    return list(islice((word for word in words if len(word) > 1 or not word.isascii()), KEYWORDS))

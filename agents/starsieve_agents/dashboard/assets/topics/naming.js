@@ -1,0 +1,7 @@
+// A topic's name and colour, the same in every view.
+
+export const nameOf = (topic, words = 4) => (topic.other ? "Other" : topic.keywords.slice(0, words).join(", ") || `Topic ${topic.number}`);
+
+const GOLDEN_ANGLE = 137.508; // keeps the hues of any few numbers apart
+
+export const hueOf = ({ number, other }) => ({ "--hue": (130 + number * GOLDEN_ANGLE) % 360, "--chroma": other ? 0.01 : 0.14 });
