@@ -1,0 +1,1 @@
+"""The Faust worker: input topics to the journal, and the journal to decisions, snapshots and clusters."""

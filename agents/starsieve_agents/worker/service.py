@@ -1,0 +1,184 @@
+"""Puts a worker together, runs it, and ends it."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import socket
+import sys
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, NoReturn
+from uuid import uuid4
+
+from aiokafka.errors import KafkaError
+from kafka import KafkaAdminClient
+
+from starsieve.errors import StarsieveError
+from starsieve.filtering.engine import warm_up
+from starsieve.windows.rules import WindowRules
+from starsieve_agents.api.server import HttpServer
+from starsieve_agents.api.settings import HttpSettings
+from starsieve_agents.connections.admin import admin_client
+from starsieve_agents.connections.errors import ServerError
+from starsieve_agents.ingest import Ingest
+from starsieve_agents.monitoring.metrics import Metrics
+from starsieve_agents.worker import clients, clustering, preflight
+from starsieve_agents.worker.backend import WorkerBackend
+from starsieve_agents.worker.catalogue import Catalogue
+from starsieve_agents.worker.deciding import Deciding
+from starsieve_agents.worker.faust_internals import WorkerApp
+from starsieve_agents.worker.history import TopicHistory
+from starsieve_agents.worker.intake import Intake
+from starsieve_agents.worker.offsets import FirstStart, GroupOffsets, first_starts
+from starsieve_agents.worker.peers import Peers
+from starsieve_agents.worker.settings import WorkerSettings
+from starsieve_agents.worker.snapshots import Snapshots
+from starsieve_agents.worker.table import shard_table
+from starsieve_agents.worker.tally import Tally
+from starsieve_agents.worker.ticker import write_ticks
+from starsieve_agents.worker.watchdog import Watchdog
+
+STOP_SECONDS = 10  # for each stage of a clean stop
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(
+        self, settings: WorkerSettings, ingest: Ingest, catalogue: Catalogue, starts: dict[str, FirstStart]
+    ) -> None:
+        self._settings, self._catalogue = settings, catalogue
+        self._journal = catalogue.topics[settings.topics.journal].id
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        name, prefix = f"{socket.gethostname()}:{os.getpid()}", settings.topics.prefix
+        token = f"{name}:{uuid4().hex[:8]}"
+
+        self.metrics, self._watchdog = Metrics(), Watchdog(settings.stall_seconds)
+        self._app = app = WorkerApp(settings)
+        snapshots = Snapshots(settings.redis.connect(), prefix, settings.shards, self._journal, token)
+        table = shard_table(app, snapshots, self.metrics)
+        self._store = table.data
+        self._history = history = TopicHistory(settings, catalogue)
+        tally = Tally(name, self.metrics, lambda forgettings: self._spawn(history.forget_everywhere(forgettings)))
+        self._deciding = deciding = Deciding(settings, catalogue, table, tally, self._watchdog)
+        offsets, reading = GroupOffsets(app, catalogue, starts, self._journal), self._watchdog.duty("reading the input")
+        self._intake = Intake(app, ingest, catalogue, offsets, deciding, self.metrics, reading)
+        self._peers = Peers(settings.redis, prefix, self._journal, token)
+        self.backend = WorkerBackend(
+            settings, ingest, history, self._intake, deciding, self._store, self._peers, tally, self._watchdog
+        )
+        app.on_partitions_assigned.connect(self._assigned, weak=False)
+
+        self.metrics.shards.set(settings.shards)
+        self.metrics.ready.set_function(self.backend.ready)
+        self.metrics.shards_owned.set_function(lambda: len(deciding.held))
+        self.metrics.journal_lag.set_function(lambda: deciding.lag)
+        self.metrics.profiles.set_function(lambda: sum(len(lane.decider.sieve) for lane in deciding.lanes))
+
+    async def _assigned(self, _app: WorkerApp, assigned: set[Any], **_: Any) -> None:
+        """Shards go on through a rebalance, and are given up only now: fencing makes that safe."""
+        self._deciding.wanted = {tp.partition for tp in assigned if tp.topic == self._settings.topics.shards}
+        self._intake.reassigned()
+
+    async def run(self, server: HttpServer, windows: WindowRules | None) -> None:
+        """Returns after SIGTERM or SIGINT. Raises whatever has stopped a part of the worker."""
+        self._spawn(server.run())
+        await asyncio.to_thread(warm_up, lambda: log.info("Compiling the filter's kernels; this happens once"))
+        await self._intake.start()
+        gc.freeze()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, self._end)
+        self._watchdog.watch(_exit_with)
+        deciding = self._spawn(self._deciding.run())
+        self._spawn(self._run_faust())
+        self._spawn(self._store.write_behind())
+        self._spawn(self._intake.keep_offsets())
+        self._spawn(self._peers.serve(self.backend.answer))
+        self._spawn(self._history.forgotten.keep_sharing())
+        followers = [self._spawn(write_ticks(self._settings, self._catalogue, self._intake, self._deciding))]
+        if windows:
+            leads = lambda: 0 in self._deciding.held  # noqa: E731
+            followers += [
+                self._spawn(clustering.supervise(self._settings, windows, self._journal, leads, self.metrics))
+            ]
+        try:
+            await self._ended
+        finally:
+            log.info("Stopping")
+            server.stop()
+            for follower in followers:
+                follower.cancel()
+            # The decider first: once the group has moved on, it would be fenced in the middle of a transaction.
+            self._deciding.stop()
+            await _at_most(STOP_SECONDS, asyncio.shield(deciding), self._intake.commit())
+            await _at_most(STOP_SECONDS, self._app.stop(), self._store.flush(), self._history.forgotten.share())
+
+    async def _run_faust(self) -> None:
+        starting = self._spawn(self._app.start())
+        while not self._app.crashed:
+            await asyncio.sleep(0.2)
+        starting.cancel()
+        raise self._app.crash_reason or StarsieveError("Faust has stopped")
+
+    def _spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        """An error in it ends the worker."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: task.cancelled() or task.exception() is None or self._end(task.exception()))
+        return task
+
+    def _end(self, error: BaseException | None = None) -> None:
+        if not self._ended.done():
+            self._ended.set_result(None) if error is None else self._ended.set_exception(error)
+
+
+def run_worker(settings: WorkerSettings, ingest: Ingest, http: HttpSettings, windows: WindowRules | None) -> NoReturn:
+    """Ends the process itself: Faust's threads could keep a failed one alive."""
+    clients.quieten()
+    signal.signal(signal.SIGUSR2, signal.SIG_IGN)
+    sys.setswitchinterval(0.001)  # a transaction's round trips each wait this long for the engine's thread
+    gc.set_threshold(50_000, 20, 100)  # batches are many objects without cycles
+    with admin_client(settings.kafka) as admin:
+        try:
+            asyncio.new_event_loop().run_until_complete(_run(settings, ingest, http, windows, admin))
+        except (StarsieveError, KafkaError) as error:
+            _exit_with(str(error))
+        except KeyboardInterrupt:
+            pass
+        except Exception as error:
+            log.exception("Unexpected error")
+            _exit_with(repr(error))
+        os._exit(0)
+
+
+async def _run(
+    settings: WorkerSettings, ingest: Ingest, http: HttpSettings, windows: WindowRules | None, admin: KafkaAdminClient
+) -> None:
+    with settings.redis.connect() as redis:
+        preflight.check_redis(settings.redis, redis)
+        try:
+            async with asyncio.timeout(settings.stall_seconds):
+                catalogue = await preflight.open_catalogue(settings, admin)
+                await preflight.check_shard_count(settings, catalogue)
+                starts = await first_starts(settings, catalogue, redis)
+        except TimeoutError:
+            raise ServerError(f"Kafka at {settings.kafka.servers} does not answer: try `starsieve doctor`") from None
+    worker = Worker(settings, ingest, catalogue, starts)
+    await worker.run(HttpServer(worker.backend, http, worker.metrics), windows)
+
+
+async def _at_most(seconds: float, *work: Any) -> None:
+    """A stop goes on whatever fails in it: nothing depends on its being clean."""
+    with suppress(TimeoutError):
+        for result in await asyncio.wait_for(asyncio.gather(*work, return_exceptions=True), seconds):
+            if isinstance(result, Exception):
+                log.debug("While stopping: %r", result)
+
+
+def _exit_with(cause: str) -> NoReturn:
+    log.error("The worker stops: %s", cause)
+    os._exit(1)
