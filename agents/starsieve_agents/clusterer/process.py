@@ -40,18 +40,14 @@ class ClusteringProcess:
         self._pool.shutdown(cancel_futures=True)
 
 
-def yield_to_decisions() -> None:
-    """Keep the calling process to one core, and let every other process go first."""
+def _new_pool() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=set_up_child)
+
+
+def set_up_child() -> None:
+    """Keep to one core, let every other process go first, and end with the parent."""
     os.nice(NICENESS)
     threadpool_limits(1)
-
-
-def _new_pool() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_set_up_child)
-
-
-def _set_up_child() -> None:
-    yield_to_decisions()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent does the stopping
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

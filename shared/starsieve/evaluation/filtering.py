@@ -41,10 +41,10 @@ class Trial(NamedTuple):
 
 
 class Experiment:
-    """Under `adaptive` a profile starts from a few examples, and no method sees the labels ahead.
+    """Under `adaptive` a profile starts from a few examples, and under `paper` from a fully judged first half.
 
-    Under `paper` it starts from a fully judged first half, and each of the paper's methods gets, for each topic,
-    the threshold that turns out best. The default rule gets no such help under either.
+    As in the paper, CENT, CLUS and STAR get, for each topic, the threshold that turns out best. The default rule
+    gets no such help, and nor does STAR under `adaptive`: there it is the filter's own `star` rule.
     """
 
     def __init__(
@@ -83,8 +83,7 @@ class Experiment:
             yield from self._replayed(method, with_stars)
         else:
             for interest, task in self.tasks():
-                thresholds = THRESHOLDS if self.paper else ()
-                trials = self.sweep(method, interest, BASELINES[method](task), (*thresholds, _own(method, task)))
+                trials = self.sweep(method, interest, BASELINES[method](task), (*THRESHOLDS, _own(method, task)))
                 yield max(trials, key=lambda trial: trial.outcome.measures().f)
 
     def sweep(self, name: str, interest: Interest, method: Method, thresholds: Sequence[float]) -> list[Trial]:

@@ -63,7 +63,15 @@ def similarities(first: Sequence[Signature], second: Sequence[Signature]) -> Flo
 
 def heading(page: Page) -> str:
     """A line that stands for the page in a list."""
-    return " ".join((page.title or page.text)[: 4 * HEADING_CHARACTERS].split())[:HEADING_CHARACTERS]
+    line = " ".join((page.title or page.text)[: 4 * HEADING_CHARACTERS].split())
+    return line if len(line) <= HEADING_CHARACTERS else line[: HEADING_CHARACTERS - 1] + "…"
+
+
+def readable(words: Sequence[str]) -> list[str]:
+    """Keywords in their order, but single characters last. Unspaced scripts are cut into overlapping pieces, of
+    which only the longest are kept."""
+    whole = [word for word in words if word.isascii() or not any(word in other != word for other in words)]
+    return sorted(whole, key=lambda word: len(word) == 1)
 
 
 def _top(weights: Floats, count: int) -> Longs:
@@ -75,10 +83,7 @@ def _keywords(distinction: Floats, members: Matrix, content: TermCounts) -> list
     """Terms that weigh more here than elsewhere, and that several of the pages have."""
     holders = np.bincount(members.indices, minlength=len(distinction)).astype(np.float32)
     merits = distinction * holders / (holders + 2)
-    words = [content.spelling(column) for column in _top(merits, 3 * KEYWORDS).tolist()]
-    # Unspaced scripts are cut into overlapping pieces, of which only the longest read as words.
-    pieces = {word for word in words if not word.isascii() and any(word in other != word for other in words)}
-    return [word for word in words if word not in pieces][:KEYWORDS]
+    return readable([content.spelling(column) for column in _top(merits, 5 * KEYWORDS).tolist()])[:KEYWORDS]
 
 
 def _shares(partition: Partition, label: int, rows: Longs) -> dict[str, float]:

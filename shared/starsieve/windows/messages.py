@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from starsieve.messages import DocumentId
 
+TYPICAL_PAGES = 3
+
 Trend = Literal["new", "growing", "shrinking", "steady"]
 
 

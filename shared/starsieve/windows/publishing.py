@@ -9,10 +9,9 @@ from starsieve.mfrc.clustering import cluster_pages
 from starsieve.mfrc.topics import heading, similarities
 from starsieve.pages import Page
 from starsieve.windows.cutter import Window
-from starsieve.windows.messages import ClusterMessage, Similar, TypicalPage
+from starsieve.windows.messages import TYPICAL_PAGES, ClusterMessage, Similar, TypicalPage
 from starsieve.windows.tracking import History, track
 
-TYPICAL_PAGES = 3
 MEMBER_BYTES = 300_000  # of ids and titles in one message: well under Kafka's default limit of 1 MB
 
 

@@ -1,0 +1,1 @@
+"""What `cluster` and `evaluate` show: tables, files and self-contained HTML pages."""
