@@ -5,15 +5,16 @@ COPY shared /src/shared
 COPY agents /src/agents
 RUN python -m venv /opt/starsieve
 RUN /opt/starsieve/bin/pip install --no-cache-dir /src
-# Compiles the engine's kernels now rather than at every start.
-RUN echo wheat | /opt/starsieve/bin/starsieve filter --format lines --keywords wheat
 
 FROM python:3.13-slim
 RUN useradd --uid 10001 --create-home --home-dir /var/lib/starsieve starsieve
 COPY --from=build /opt/starsieve /opt/starsieve
-ENV PATH=/opt/starsieve/bin:$PATH
+RUN install -d -o starsieve /var/cache/starsieve
+ENV PATH=/opt/starsieve/bin:$PATH NUMBA_CACHE_DIR=/var/cache/starsieve
 USER 10001
 WORKDIR /var/lib/starsieve
+# Compiles the engine's kernels now rather than at every start.
+RUN echo wheat | starsieve filter --format lines --keywords wheat
 EXPOSE 8600
 ENTRYPOINT ["starsieve"]
 CMD ["worker"]

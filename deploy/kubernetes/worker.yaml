@@ -15,7 +15,6 @@ spec:
       terminationGracePeriodSeconds: 60
       securityContext:
         runAsNonRoot: true
-        fsGroup: 10001
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: worker
@@ -43,14 +42,7 @@ spec:
             limits: { memory: 4Gi }
           securityContext:
             allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
-          volumeMounts:
-            - { name: home, mountPath: /var/lib/starsieve }
-            - { name: scratch, mountPath: /tmp }
-      volumes:
-        - { name: home, emptyDir: {} }
-        - { name: scratch, emptyDir: {} }
 ---
 apiVersion: v1
 kind: Service

@@ -1,4 +1,4 @@
-"""Where Kafka is and how to sign in, for aiokafka, kafka-python and Faust."""
+"""Where Kafka is and how to sign in, for aiokafka (under Faust too) and kafka-python."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,22 +65,6 @@ class KafkaSettings:
             options["sasl_plain_username"] = self.username
             options["sasl_plain_password"] = reveal(self.password)
         return options
-
-    def faust_options(self) -> dict[str, Any]:
-        """Keyword arguments for `faust.App`."""
-        from faust.auth import Credentials, SASLCredentials, SSLCredentials
-
-        credentials: Credentials | None = None
-        if self.username:
-            credentials = SASLCredentials(
-                username=self.username,
-                password=reveal(self.password),
-                ssl_context=self.ssl_context(),
-                mechanism=self.mechanism,
-            )
-        elif self.encrypted:
-            credentials = SSLCredentials(self.ssl_context())
-        return {"broker": [f"kafka://{address}" for address in self.addresses], "broker_credentials": credentials}
 
     def ssl_context(self) -> "SSLContext | None":
         """Always verifies the broker's certificate and host name."""

@@ -3,7 +3,6 @@
 import io
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import urlsplit
 
 import feedparser
 
@@ -19,7 +18,7 @@ def feed_documents(content: bytes, url: str = "", content_type: str = "applicati
     if not feed.get("version") and not feed.entries:
         raise InvalidInput("this is not an RSS or Atom feed")
     name = _plain(feed.feed.get("title_detail"))
-    documents = [_document(entry, name, urlsplit(url).hostname or name) for entry in reversed(feed.entries)]
+    documents = [_document(entry, name, url or name) for entry in reversed(feed.entries)]
     return sorted(documents, key=lambda document: document.get("time", ""))
 
 
@@ -32,7 +31,7 @@ def _document(entry: Any, feed_name: str | None, publisher: str | None) -> dict[
     meta = {"feed": feed_name, "author": entry.get("author"), "tags": [tag.term for tag in entry.get("tags", [])]}
     document = {
         # An id that is no URI, such as 17, is unique only within its feed.
-        "id": identity if not identity or ":" in identity else f"{publisher}:{identity}",
+        "id": identity if not identity or ":" in identity else f"{publisher}#{identity}",
         "title": _plain(entry.get("title_detail")),
         "text" if body.get("type") == "text/plain" else "html": body.get("value"),
         "url": entry.get("link"),

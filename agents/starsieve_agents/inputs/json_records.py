@@ -39,11 +39,7 @@ def json_values(text: str) -> Iterator[Parsed]:
 
 
 def _one_a_line(lines: Iterable[Line]) -> Iterator[Parsed]:
-    last = 0
-    for number, line in lines:
-        if number != last and not line.isspace():
-            yield _parsed(number, line)
-        last = number
+    return (_parsed(number, line) for number, line in lines if not line.isspace())
 
 
 def _free_layout(text: str, number: int) -> Iterator[Parsed]:

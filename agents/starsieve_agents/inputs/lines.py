@@ -1,6 +1,7 @@
 """Lines of text with their numbers, and what the readers of formats make of them."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Any, TextIO
 
 from starsieve import limits
@@ -15,11 +16,17 @@ UNDECODABLE = "the text is not in the expected encoding: name the file's with --
 
 
 def numbered_lines(file: TextIO) -> Iterator[Line]:
-    """A line past the limit comes in pieces with one number, so that memory stays bounded."""
-    number = 1
-    while line := file.readline(limits.RECORD_BYTES + 2):
+    """Of a line past the limit only enough is kept to show that. A JSON array may rightly fill one line."""
+    for number in count(1):
+        line = piece = file.readline(limits.RECORD_BYTES + 1)
+        if not line:
+            return
+        if number == 1 and not line.endswith("\n") and line.lstrip().startswith("["):
+            line += file.readline()
+        else:
+            while piece and not piece.endswith("\n"):
+                piece = file.readline(limits.RECORD_BYTES)
         yield number, line
-        number += line.endswith("\n")
 
 
 def checked(text: str) -> str:

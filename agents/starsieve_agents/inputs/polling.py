@@ -38,7 +38,7 @@ class Poller:
 
     def __init__(self, problems: Problems, state_file: Path | None = None) -> None:
         self._problems, self._state_file = problems, state_file
-        self._state = _load(state_file) if state_file and state_file.exists() else State(STATE_VERSION, {})
+        self._state = load_state(state_file) if state_file and state_file.exists() else State(STATE_VERSION, {})
         headers = {"user-agent": "starsieve", "accept-encoding": "gzip"}
         self._client = httpx.Client(headers=headers, follow_redirects=True, timeout=httpx.Timeout(20, connect=5))
 
@@ -107,7 +107,7 @@ def _digest(value: object) -> str:
     return blake2b(repr(value).encode(errors="replace"), digest_size=12).hexdigest()
 
 
-def _load(path: Path) -> State:
+def load_state(path: Path) -> State:
     try:
         state = msgspec.json.decode(path.read_bytes(), type=State)
     except msgspec.DecodeError as error:

@@ -15,6 +15,8 @@ HEADER_LINES = 30  # how far down titles and export details may push the header
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"
 
+csv.field_size_limit(limits.RECORD_BYTES)
+
 
 class Header(NamedTuple):
     known: int  # how many of its columns a document is made from
@@ -32,7 +34,6 @@ class Table:
     """Raises InvalidInput if there are lines but no header."""
 
     def __init__(self, lines: Iterator[Line], names: Names) -> None:
-        csv.field_size_limit(limits.RECORD_BYTES)
         self._lines = lines
         self._ahead: deque[Line] = deque()  # read from the file, and still to be parsed
         self._taken: list[Line] = []  # the lines of the row in hand

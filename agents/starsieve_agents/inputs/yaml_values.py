@@ -14,6 +14,7 @@ PLAIN_TYPES = {
     "float": r"-?(0|[1-9][0-9]*)?\.[0-9]+([eE][-+][0-9]+)?",
     "merge": r"<<",
 }
+WORDS = ("keywords", "must", "must_not", "always")  # here 737 and 1.10 are words, not numbers
 LARGEST_EXPANSION = 5_000_000  # values, with every alias counted in full
 
 
@@ -27,12 +28,26 @@ class Loader(yaml.SafeLoader):
             raise InvalidInput(f"its aliases expand to more than {LARGEST_EXPANSION:,} values")
         return super().construct_document(node)
 
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        for key, value in node.value:
+            if key.value in WORDS:
+                _keep_as_written(value)
+        return super().construct_mapping(node, deep)
+
 
 def load_yaml(text: str) -> list[Any]:
     try:
         return list(yaml.load_all(text, Loader))
     except yaml.YAMLError as error:
         raise InvalidInput(f"not valid YAML: {error}") from None
+
+
+def _keep_as_written(node: yaml.Node) -> None:
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _keep_as_written(item)
+    elif node.tag.endswith((":int", ":float", ":bool")):
+        node.tag = "tag:yaml.org,2002:str"
 
 
 def _size(node: yaml.Node, known: dict[int, int]) -> int:

@@ -1,0 +1,39 @@
+from contextlib import closing
+
+import pytest
+
+from docs.runner import ROOT, Session, blocks_of
+from ops.local_site import Site, rss
+from programs import program
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SITE = {
+    "/feed.xml": rss((2, "Wheat harvest beats forecasts"), (1, "Rain delays sowing")),
+    "/index.html": '<title>Farm news</title><a href="/wheat.html">Wheat</a> <a href="/rain.html">Rain</a>',
+    "/wheat.html": "<title>Wheat harvest beats forecasts</title><p>Growers report the largest wheat crop in years.",
+    "/rain.html": "<title>Rain delays sowing</title><p>Fields are too wet for sowing barley.",
+}
+SITE["/"] = SITE["/index.html"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_every_command_on_the_page_works(page, tmp_path, prefix, kafka, redis_server):
+    blocks = list(blocks_of(page))
+    for name in ("kcat", "curl", "jq"):
+        if any(block.language == "sh" and name in block.text for block in blocks):
+            program(name)
+    with Site(SITE) as site, closing(Session(tmp_path, prefix, kafka, redis_server, site)) as session:
+        session.play(blocks)
+
+
+def test_a_broken_command_is_noticed(tmp_path, prefix, kafka, redis_server):
+    page = tmp_path / "page.md"
+    page.write_text(
+        "```sh\nexport WORD=wheat\n```\n\n```sh\ntest $WORD = wheat\nstarsieve no-such-command | cat\n```\n"
+    )
+    with (
+        Site({}) as site,
+        closing(Session(tmp_path, prefix, kafka, redis_server, site)) as session,
+        pytest.raises(AssertionError, match=r"(?s)page.md:5.*No such command"),
+    ):
+        session.play(blocks_of(page))
