@@ -12,6 +12,7 @@ from starsieve_agents.connections.options import kafka_options, topic_options
 from starsieve_agents.connections.topics import DEFAULT_SHARDS, TopicPlan, Topics
 from starsieve_agents.output.options import json_option
 from starsieve_agents.output.progress import counted, note
+from starsieve_agents.worker.settings import MOST_SHARDS
 
 
 @click.command()
@@ -19,7 +20,7 @@ from starsieve_agents.output.progress import counted, note
 @click.option("--grant", is_flag=True, help="Grant the ACLs to --principal.")
 @click.option("--script", is_flag=True, help="Print both as commands for Kafka's own tools.")
 @click.option("--principal", default="User:starsieve", help="Whom the workers sign in as.")
-@click.option("--shards", type=click.IntRange(1, 1024), default=DEFAULT_SHARDS, help="As for the workers.")
+@click.option("--shards", type=click.IntRange(1, MOST_SHARDS), default=DEFAULT_SHARDS, help="As for the workers.")
 @click.option(
     "--replication", type=click.IntRange(min=1), help="Copies of each partition, if not the broker's default."
 )

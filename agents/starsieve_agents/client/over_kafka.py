@@ -15,6 +15,7 @@ from starsieve_agents.connections.topics import Topics
 from starsieve_agents.dead_letters import DeadLetter
 from starsieve_agents.ingest import Ingest, Record
 from starsieve_agents.journal import ProfileDeleted, ProfilePut
+from starsieve_agents.output.progress import note
 
 
 class KafkaClient:
@@ -38,6 +39,7 @@ class KafkaClient:
     def profiles(self) -> list[Message]:
         latest: dict[str, Profile] = {}
         ingest = Ingest()
+        note(f"As the topic {self._topics.profiles} has it. Edits made over HTTP show only over HTTP.")
         for record in chain.from_iterable(self._records.read(self._topics.profiles)):
             match ingest.event("profile", Record(record.value, record.key)):
                 case ProfilePut(profile=profile):
@@ -47,10 +49,13 @@ class KafkaClient:
         return [msgspec.to_builtins(latest[profile_id]) for profile_id in sorted(latest)]
 
     def profile(self, profile_id: str) -> Message:
-        return self._find([profile_id])[0]
+        for profile in self.profiles():
+            if profile["id"] == profile_id:
+                return profile
+        raise UnknownProfile(f"the topic {self._topics.profiles} holds no profile {profile_id!r}")
 
     def delete_profiles(self, profile_ids: Sequence[str]) -> None:
-        self._find(profile_ids)
+        """Also those that the topic does not hold: they may have been made over HTTP."""
         self._write_all(self._topics.profiles, ((profile_id.encode(), None, []) for profile_id in profile_ids))
 
     def decisions(self, profile_id: str | None, from_start: bool, follow: bool) -> Iterator[list[Message]]:
@@ -95,13 +100,6 @@ class KafkaClient:
                 yield DeadLetter.from_record(
                     record.key, record.value, [(name, text or b"") for name, text in record.headers]
                 )
-
-    def _find(self, profile_ids: Sequence[str]) -> list[Message]:
-        known = {profile["id"]: profile for profile in self.profiles()}
-        try:
-            return [known[profile_id] for profile_id in profile_ids]
-        except KeyError as missing:
-            raise UnknownProfile(f"no profile in the topic {self._topics.profiles} has the id {missing}") from None
 
     def _write_all(self, topic: str, records: Iterable[KeyValueHeaders]) -> None:
         for index, cause in self._records.write(topic, records).items():

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
+from kafka.future import Future
 
 from starsieve_agents.connections.admin import describe_topics, ensure_topics
 from starsieve_agents.connections.errors import ServerError
@@ -26,8 +27,8 @@ class Records:
         self._ensured: set[str] = set()
 
     def close(self) -> None:
-        if "_producer" in vars(self):
-            self._producer.close(timeout=1)
+        if producer := vars(self).pop("_producer", None):
+            producer.close(timeout=1)
 
     def write(self, topic: str, records: Iterable[KeyValueHeaders]) -> dict[int, str]:
         """Waits for every acknowledgement. Returns the causes of the records that Kafka refused, by index."""
@@ -35,15 +36,32 @@ class Records:
             if ensure_topics(self._admin, [plan for plan in self._topics.plan() if plan.name == topic]):
                 note(f"Created the topic {topic}. No worker has used it yet; if one is running, check --prefix.")
             self._ensured.add(topic)
-        sent = [self._producer.send(topic, value, key, headers) for key, value, headers in records]
-        self._producer.flush()
         refused = {}
-        for index, delivery in enumerate(sent):
-            if isinstance(delivery.exception, RECORD_ERRORS):
-                refused[index] = f"the topic {topic} refused it: {delivery.exception}"
-            elif delivery.exception:
-                raise delivery.exception
+        # A refused record takes others down with it. Alone, each gets a verdict of its own.
+        for index, (record, _) in self._attempt(topic, records).items():
+            for _, error in self._attempt(topic, [record]).values():
+                refused[index] = f"the topic {topic} refused it ({type(error).__name__})"
         return refused
+
+    def _attempt(self, topic: str, records: Iterable[KeyValueHeaders]) -> dict[int, tuple[KeyValueHeaders, Exception]]:
+        """Returns those that failed for a record's fault, by index."""
+        deliveries = [(record, self._send(topic, record)) for record in records]
+        self._producer.flush()
+        failed = {index: (record, sent.exception) for index, (record, sent) in enumerate(deliveries) if sent.exception}
+        if failed:
+            self.close()  # an idempotent producer is of no use after an error
+            if not any(isinstance(error, RECORD_ERRORS) for _, error in failed.values()):
+                raise next(iter(failed.values()))[1]
+        return failed
+
+    def _send(self, topic: str, record: KeyValueHeaders) -> Future:
+        key, value, headers = record
+        try:
+            return self._producer.send(topic, value, key, headers)
+        except errors.KafkaError as error:
+            if isinstance(error, errors.KafkaTimeoutError):
+                raise  # every further record would wait as long
+            return Future().failure(error)
 
     def read(self, topic: str, from_start: bool = True, follow: bool = False) -> Iterator[list[Any]]:
         """Batches of committed records, up to the present end unless following. It joins no group."""

@@ -18,8 +18,8 @@ class Acl:
 
 
 def worker_acls(topics: Topics) -> list[Acl]:
-    read_only = (*topics.documents, topics.shards)
-    written = (topics.profiles, topics.feedback, topics.decisions, topics.clusters, topics.dead_letters, topics.journal)
+    read_only = (*topics.documents, topics.profiles, topics.feedback, topics.shards)
+    written = (topics.decisions, topics.clusters, topics.dead_letters, topics.journal)
     shards, clusterer = f"{topics.prefix}-shard-", f"{topics.prefix}-clusterer"
     return [
         *(Acl("topic", name, "literal", READ) for name in read_only),

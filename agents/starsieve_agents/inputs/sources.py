@@ -58,11 +58,13 @@ class Source:
             yield cast(BinaryIO, stack.enter_context(gzip.open(buffered)) if zipped else buffered)
 
     def bytes_read(self) -> int:
-        return self._file.tell() if self._file and self._file.seekable() else 0
+        file = self._file
+        return (self.size or 0) if file is None or file.closed else file.tell() if file.seekable() else 0
 
     def is_idle(self) -> bool:
         """Whether this is a pipe whose writer has nothing more for now."""
-        return self._file is not None and not self._file.seekable() and not select.select([self._file], [], [], 0)[0]
+        file = self._file
+        return not (file is None or file.closed or file.seekable() or select.select([file], [], [], 0)[0])
 
 
 def find_sources(paths: Iterable[Path], format: str | None) -> Iterator[Source]:

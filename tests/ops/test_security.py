@@ -1,0 +1,193 @@
+"""Against a real Kafka and a real Redis that ask for TLS, certificates, passwords and ACLs."""
+
+import json
+import logging
+import shlex
+
+import pytest
+
+from ops.commands import failure, invoke, rows
+from ops.secured import (
+    KEY_PASSWORD,
+    PASSWORDS,
+    REDIS_PASSWORD,
+    add_scram_users,
+    make_certificates,
+    secured_kafka,
+    secured_redis,
+)
+from serving import eventually, run
+from starsieve.errors import InvalidInput
+from starsieve_agents.connections.kafka import KafkaSettings
+from starsieve_agents.connections.redis import RedisSettings
+from starsieve_agents.connections.secret import Secret
+from starsieve_agents.monitoring.logs import JsonFormatter, TextFormatter
+from worker.processes import WorkerProcess
+
+TOKEN = "t0ken-s3cret-of-some-length"
+SIGN_IN = f"--kafka-username worker --kafka-password {PASSWORDS['worker']}"
+CERTIFICATE = f"--kafka-cert worker.pem --kafka-key worker.key --kafka-key-password {KEY_PASSWORD}"
+WAYS_IN = {
+    "TLS": "TLS --kafka-ca ca.pem",
+    "mutual TLS": f"MUTUAL --kafka-ca ca.pem {CERTIFICATE}",
+    "PLAIN": f"SASL {SIGN_IN}",
+    "PLAIN over TLS": f"SASLTLS --kafka-ca ca.pem {SIGN_IN}",
+    "SCRAM-256": f"SASL {SIGN_IN} --kafka-mechanism scram-sha-256",
+    "SCRAM-512 over TLS": f"SASLTLS --kafka-ca ca.pem {SIGN_IN} --kafka-mechanism SCRAM-SHA-512",
+}
+
+
+@pytest.fixture(scope="module")
+def certificates(tmp_path_factory):
+    return make_certificates(tmp_path_factory.mktemp("certificates"))
+
+
+@pytest.fixture(scope="module")
+def broker(tmp_path_factory, certificates):
+    """Its plain listener is the administrator's."""
+    server = secured_kafka(tmp_path_factory.mktemp("kafka"), certificates).start()
+    try:
+        add_scram_users(server)
+        yield server
+    finally:
+        server.kill()
+
+
+@pytest.fixture(scope="module")
+def redis(tmp_path_factory, certificates):
+    with secured_redis(tmp_path_factory.mktemp("redis"), certificates) as server:
+        yield server
+
+
+@pytest.fixture
+def via(broker, certificates, monkeypatch):
+    """The options for "LISTENER OPTION..."."""
+    monkeypatch.chdir(certificates)
+
+    def via(way):
+        listener, *options = shlex.split(way)
+        return ["--kafka", broker.addresses[listener], *options]
+
+    return via
+
+
+@pytest.fixture
+def administer(broker, prefix):
+    return lambda *arguments, **options: rows(*arguments, "--kafka", broker.address, "--prefix", prefix, **options)
+
+
+@pytest.mark.parametrize("way", WAYS_IN)
+def test_a_client_gets_in_and_may_do_only_what_is_granted(via, administer, prefix, way):
+    at = [*via(WAYS_IN[way]), "--prefix", prefix]
+    administer("topics", "--create", "--grant", "--principal", "worker", "--shards", 1)
+    administer("profile", "put", "grain", "--keywords", "wheat")
+    eventually(lambda: '"grain"' in invoke("profile", "list", *at).stdout)
+    if way == "PLAIN":
+        assert "check its ACLs" in failure("profile", "put", "oil", "--keywords", "oil", *at)
+        assert "denies access to other.decisions" in failure("tail", *at, "--prefix", "other")
+
+
+@pytest.mark.parametrize(
+    ("way", "advice"),
+    [
+        ("TLS", "needs TLS"),
+        ("TLS --kafka-tls", "not trusted"),
+        ("TLS --kafka-ca other-ca.pem", "not trusted"),
+        ("PLAINTEXT --kafka-ca ca.pem", "check that this listener uses TLS"),
+        ("MUTUAL --kafka-ca ca.pem", "certificate|--kafka-cert"),
+        ("MUTUAL --kafka-cert worker.pem --kafka-key worker.key --kafka-key-password wrong-s3cret", "key-password"),
+        ("SASL --kafka-username worker --kafka-password wrong-s3cret", "--kafka-password"),
+        (
+            "SASL --kafka-username worker --kafka-password wrong-s3cret --kafka-mechanism SCRAM-SHA-512",
+            "--kafka-password",
+        ),
+        ("ASTRAY", "advertised.listeners"),
+    ],
+)
+def test_a_failed_connection_names_its_cause_and_no_secret(via, impatient, way, advice):
+    said = failure("tail", *via(way))
+    assert any(words in said for words in advice.split("|")) and "s3cret" not in said
+
+
+def test_the_brokers_host_name_is_verified(via, broker, impatient):
+    by_name = broker.addresses["TLS"].replace("127.0.0.1", "localhost")
+    assert "another host name" in failure("tail", *via(WAYS_IN["TLS"]), "--kafka", by_name)
+
+
+@pytest.mark.parametrize("way", ["mutual TLS", "PLAIN", "SCRAM-512 over TLS"])
+def test_a_worker_runs_on_just_the_printed_acls(via, administer, redis, prefix, tmp_path, way):
+    administer("topics", "--create", "--grant", "--principal", "User:worker", "--shards", 2)
+    _, address, *security = via(WAYS_IN[way])
+    clustering = (
+        ["--window-pages", 4, "--window-min-pages", 2, "--clusters", 2] if way == "PLAIN" else ["--no-clustering"]
+    )
+    options = [
+        *security,
+        *clustering,
+        "--shards",
+        2,
+        "--redis-ca",
+        "ca.pem",
+        "--log-level",
+        "debug",
+        "--log-format",
+        "json",
+    ]
+    variables = {"STARSIEVE_REDIS_PASSWORD": REDIS_PASSWORD}
+    with WorkerProcess(tmp_path, address, redis.url, prefix, *options, variables=variables, token=TOKEN) as worker:
+        at = ["--url", worker.url, "--token", TOKEN]
+        rows("profile", "put", "grain", "--always", "wheat", *at)
+        administer("send", "--format", "lines", stdin="wheat crop\nwheat price\noil price\noil well\ngas well")
+        delivered = rows("tail", "--from-start", "--count", 2, *at)
+        administer("feedback", "grain", delivered[0]["doc_id"], "--relevant")
+        administer("feedback", "nobody", "1", "--relevant")
+        eventually(lambda: rows("dead-letters", "list", *at) and rows("profile", "list", *at)[0]["relevant"] == 1)
+        eventually(lambda: way != "PLAIN" or worker.http.ok("GET", "/api/clusters")["items"], seconds=240)
+        eventually(lambda: worker.metric("snapshot_timestamp_seconds"))
+        assert "s3cret" not in worker.http.get("/api/operations").text + worker.http.get("/metrics").text
+        assert "token" in failure("profile", "list", "--url", worker.url, "--token", "wrong-s3cret")
+        assert worker.stop() == 0
+    assert "s3cret" not in worker.log and "uthoriz" not in worker.log
+    assert all(json.loads(line)["message"] for line in worker.log.splitlines())
+
+
+def test_a_worker_without_rights_or_password_stops_with_one_line(via, administer, redis, prefix):
+    worker = ["worker", *via(WAYS_IN["PLAIN"]), "--prefix", prefix, "--port", 0, "--redis-ca", "ca.pem", "--redis"]
+
+    def last_words(url, **variables):
+        result = run(*worker, url, **variables)
+        assert result.returncode == 1 and "s3cret" not in result.stderr and "Traceback" not in result.stderr
+        return result.stderr.splitlines()[-1]
+
+    assert "starsieve topics" in last_words(redis.url, STARSIEVE_REDIS_PASSWORD=REDIS_PASSWORD)
+    administer("topics", "--grant", "--principal", "worker")
+    assert "topics --create" in last_words(redis.url, STARSIEVE_REDIS_PASSWORD=REDIS_PASSWORD)
+    administer("topics", "--create")
+    assert "--redis-password" in last_words(redis.url.replace("//", "//:wrong-s3cret@"))
+
+
+def test_redis_takes_its_password_from_the_url_and_verifies_the_server(redis, certificates):
+    url = redis.url.replace("//", "//:red1s%2Fs3cret%40%23@")
+    settings = RedisSettings(url, ca=certificates / "ca.pem")
+    assert settings.url == redis.url and settings.connect().ping()
+    for wrong in (RedisSettings(url), RedisSettings(url.replace("127.0.0.1", "localhost"), ca=settings.ca)):
+        with pytest.raises(Exception, match="CERTIFICATE_VERIFY_FAILED"), wrong.explained():
+            wrong.connect().ping()
+
+
+@pytest.mark.parametrize("url", ["redis://:s3/cret@host", "redis://:1#s3cret@host", "redis://host?password=s3cret"])
+def test_a_misplaced_password_is_not_echoed(url):
+    with pytest.raises(InvalidInput) as refusal:
+        RedisSettings(url)
+    assert "cret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("formatter", [TextFormatter(), JsonFormatter()])
+def test_logs_mask_secrets_that_a_library_prints(formatter):
+    settings = KafkaSettings("host", username="me", password=Secret('s3cret"\\é'))
+    error = ValueError(settings.client_options())
+    record = logging.makeLogRecord(
+        {"msg": f"{settings} {settings.password.reveal()}", "exc_info": (ValueError, error, None)}
+    )
+    line = formatter.format(record)
+    assert "s3cret" not in line and line.count("***") == 3
