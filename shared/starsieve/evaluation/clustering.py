@@ -84,7 +84,9 @@ def lrp_weights(vectors: Mapping[str, Matrix], classes: Longs, rng: np.random.Ge
     """Regress "two pages are in one class" on their similarities."""
     first = rng.integers(len(classes), size=PAIRS)
     second = (first + rng.integers(1, len(classes), size=PAIRS)) % len(classes)
-    inputs = {name: matrix[first].multiply(matrix[second]).sum(axis=1) for name, matrix in vectors.items()}
+    inputs: dict[str, Floats] = {
+        name: matrix[first].multiply(matrix[second]).sum(axis=1) for name, matrix in vectors.items()
+    }
     return _regress(inputs, (classes[first] == classes[second]).astype(np.float32))
 
 

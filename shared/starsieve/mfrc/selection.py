@@ -49,13 +49,15 @@ def select_features(
     centres = first_centroids(vectors, k, rng)
     first = next(iter(vectors))
     for _ in range(ITERATIONS):
-        confidences = _matched({name: _confidence(matrix @ centres[name].T) for name, matrix in vectors.items()}, k)
+        confidences = match_clusters(
+            {name: _confidence(matrix @ centres[name].T) for name, matrix in vectors.items()}, k
+        )
         for name, matrix in vectors.items():
             weights = {other: ALPHA if other == name else BETA for other in vectors}
             votes = {other: np.float32(weights[other]) * confidences[other] for other in vectors}
             pseudo_classes = np.sum(list(votes.values()), axis=0).argmax(axis=1)  # equation 6
             selected = _selected(matrix, pseudo_classes, k, merit, share)
-            centres[name] = unit_rows(centroids(matrix, pseudo_classes, k) * selected)
+            centres[name] = unit_rows(centroids(matrix, confidences[name].argmax(axis=1), k) * selected)
             if name == first:
                 result = Partition(pseudo_classes, weights, votes)
     return result
@@ -66,7 +68,7 @@ def _confidence(similarities: Floats) -> Floats:
     return shares
 
 
-def _matched(confidences: Mapping[str, Floats], k: int) -> dict[str, Floats]:
+def match_clusters(confidences: Mapping[str, Floats], k: int) -> dict[str, Floats]:
     """Put every view's clusters in the order of the first view's, by the greatest sum of equation 5."""
     reference = next(iter(confidences.values())).argmax(axis=1)
     matched = {}
@@ -79,7 +81,7 @@ def _matched(confidences: Mapping[str, Floats], k: int) -> dict[str, Floats]:
 def _selected(vectors: Matrix, classes: Longs, k: int, merit: Merit, share: float) -> Floats:
     """1 for the best features and 0 for the others."""
     memberships = one_hot(classes, k).astype(np.float64) / len(classes)
-    merits = merit(vectors.sign().T @ memberships, memberships.sum(axis=0))
+    merits = merit(np.asarray(vectors.sign().T @ memberships), memberships.sum(axis=0))
     selected = np.zeros(len(merits), np.float32)
     selected[np.argsort(-merits, kind="stable")[: max(math.ceil(share * len(merits)), FEWEST_PER_CLUSTER * k)]] = 1
     return selected

@@ -67,7 +67,7 @@ def _kmeans(points: Floats, k: int, rng: np.random.Generator) -> tuple[float, Lo
 def _spread_centres(points: Floats, k: int, rng: np.random.Generator) -> Floats:
     """Greedy k-means++: of a few points drawn by their distance from the centres so far, take the best."""
     distances = 2 * points.any(axis=1).astype(np.float32)
-    chosen = []
+    chosen: list[int] = []
     while len(chosen) < k and (running := np.cumsum(distances, dtype=np.float64))[-1]:
         drawn = np.searchsorted(running, rng.random(2 + int(np.log(k))) * running[-1], side="right")
         left = np.minimum(distances, 1 - points[drawn] @ points.T)

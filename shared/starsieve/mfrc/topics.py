@@ -37,12 +37,12 @@ class Topic(Struct, frozen=True):
 def describe(partition: Partition, content: TermCounts) -> list[Topic]:
     """One topic for each label that is in use, in the order of the labels."""
     vectors = ltc(content.matrix)
-    everywhere = vectors.sum(axis=0)
+    everywhere: Floats = vectors.sum(axis=0)
     topics = []
     for label in np.unique(partition.labels).tolist():
         rows = np.flatnonzero(partition.labels == label)
         members = vectors[rows]
-        centroid = members.sum(axis=0)
+        centroid: Floats = members.sum(axis=0)
         outside = (everywhere - centroid) / max(1, vectors.shape[0] - len(rows))
         keywords = _keywords(centroid / len(rows) - outside, members, content)
         typical_first = rows[np.argsort(-(members @ centroid), kind="stable")].tolist()
@@ -58,7 +58,8 @@ def similarities(first: Sequence[Signature], second: Sequence[Signature]) -> Flo
     terms, columns = np.unique(np.array([term for each in both for term in each.terms], np.int64), return_inverse=True)
     weights = np.array([weight for each in both for weight in each.weights], np.float32)
     matrix = csr_array((weights, columns, np.cumsum([0, *(len(each.terms) for each in both)])), (len(both), len(terms)))
-    return (matrix[: len(first)] @ matrix[len(first) :].T).toarray()
+    cosines: Floats = (matrix[: len(first)] @ matrix[len(first) :].T).toarray()
+    return cosines
 
 
 def heading(page: Page) -> str:

@@ -99,6 +99,6 @@ def _count_tokens(pages: Iterable[Iterable[str]]) -> Matrix:
         indices += [columns.setdefault(token, len(columns)) for token in tokens]
         pointers.append(len(indices))
     parts = np.ones(len(indices), np.float32), np.array(indices, np.int32), np.array(pointers, np.int32)
-    counts = csr_array(parts, (len(pointers) - 1, len(columns)))
+    counts: Matrix = csr_array(parts, (len(pointers) - 1, len(columns)))
     counts.sum_duplicates()
     return counts

@@ -34,7 +34,7 @@ def track(topics: list[Topic], history: History) -> History:
     cosines = similarities([topic.signature for topic in topics], [known.signature for known in history.clusters])
     gains = np.where(cosines >= MATCHING_COSINE, cosines, 0) ** 2  # one close match outweighs two loose ones
     pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
-    matches = {row: history.clusters[column] for row, column in pairs if gains[row, column]}
+    matches = {int(row): history.clusters[column] for row, column in pairs if gains[row, column]}
     present = []
     for row, topic in enumerate(topics):
         if known := matches.get(row):
