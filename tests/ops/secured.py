@@ -73,6 +73,7 @@ def secured_redis(folder: Path, certificates: Path) -> LocalRedis:
         "tls-ca-cert-file": certificates / "ca.pem",
         "tls-auth-clients": "optional",
         "requirepass": f'"{REDIS_PASSWORD}"',
+        "user": f'worker on ">{REDIS_PASSWORD}" ~test*:* &test*:* +@all -@dangerous +info',
     }
     server = LocalRedis(folder, port, settings)
     server.url = f"rediss://127.0.0.1:{port}"

@@ -18,6 +18,7 @@ from ops.secured import (
 )
 from serving import eventually, run
 from starsieve.errors import InvalidInput
+from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.redis import RedisSettings
 from starsieve_agents.connections.secret import Secret
@@ -134,7 +135,8 @@ def test_a_worker_runs_on_just_the_printed_acls(via, administer, redis, prefix, 
         "json",
     ]
     variables = {"STARSIEVE_REDIS_PASSWORD": REDIS_PASSWORD}
-    with WorkerProcess(tmp_path, address, redis.url, prefix, *options, variables=variables, token=TOKEN) as worker:
+    url = redis.url.replace("//", "//worker@")
+    with WorkerProcess(tmp_path, address, url, prefix, *options, variables=variables, token=TOKEN) as worker:
         at = ["--url", worker.url, "--token", TOKEN]
         rows("profile", "put", "grain", "--always", "wheat", *at)
         administer("send", "--format", "lines", stdin="wheat crop\nwheat price\noil price\noil well\ngas well")
@@ -170,8 +172,17 @@ def test_redis_takes_its_password_from_the_url_and_verifies_the_server(redis, ce
     url = redis.url.replace("//", "//:red1s%2Fs3cret%40%23@")
     settings = RedisSettings(url, ca=certificates / "ca.pem")
     assert settings.url == redis.url and settings.connect().ping()
+    client = {"cert": certificates / "server.pem", "key": certificates / "server.key"}
+    with settings.connect() as admin:
+        admin.config_set("tls-auth-clients", "yes")
+        try:
+            assert RedisSettings(url, ca=settings.ca, **client).connect().ping()
+            with pytest.raises(ServerError), settings.explained():
+                settings.connect().ping()
+        finally:
+            admin.config_set("tls-auth-clients", "optional")
     for wrong in (RedisSettings(url), RedisSettings(url.replace("127.0.0.1", "localhost"), ca=settings.ca)):
-        with pytest.raises(Exception, match="CERTIFICATE_VERIFY_FAILED"), wrong.explained():
+        with pytest.raises(ServerError, match="CERTIFICATE_VERIFY_FAILED"), wrong.explained():
             wrong.connect().ping()
 
 

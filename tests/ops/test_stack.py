@@ -23,6 +23,7 @@ def test_the_stack_serves_until_it_is_told_to_stop(tmp_path):
             assert RedisSettings(redis).connect().ping()
         finally:
             stack.terminate()
+            stack.communicate(timeout=60)
     assert stack.returncode == 0
     for host, port in (kafka.split(":"), redis.split(":")):
         with pytest.raises(ConnectionRefusedError):
