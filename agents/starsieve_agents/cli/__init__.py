@@ -16,7 +16,7 @@ from starsieve_agents.connections.secret import redact
 
 # A trailing underscore frees a module from Python's keywords: `import_`.
 MODULES = {
-    module.name.rstrip("_"): f"{__name__}.{module.name}"
+    module.name.rstrip("_").replace("_", "-"): f"{__name__}.{module.name}"
     for module in pkgutil.iter_modules(__path__)
     if not module.name.startswith("_")
 }
