@@ -22,7 +22,7 @@ class HttpClient:
         self._api = api
 
     def send_documents(self, documents: Sequence[Outgoing]) -> dict[int, str]:
-        refused = {}
+        refused: dict[int, str] = {}
         for start, body in _bodies([document.json for document in documents]):
             try:
                 self._post("/api/documents", body)

@@ -29,8 +29,9 @@ class KafkaClient:
         )
 
     def send_feedback(self, judgements: Sequence[Feedback]) -> list[DocumentId]:
-        records = ((one.profile_id.encode(), msgspec.json.encode(one), []) for one in judgements)
-        self._write_all(self._topics.feedback, records)
+        self._write_all(
+            self._topics.feedback, ((one.profile_id.encode(), msgspec.json.encode(one), []) for one in judgements)
+        )
         return []
 
     def put_profiles(self, profiles: Sequence[Profile]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
 from kafka.future import Future
 
-from starsieve_agents.connections.admin import describe_topics, ensure_topics
+from starsieve_agents.connections.admin import describe_topics, ensure_topics, explained
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.topics import MESSAGE_BYTES, Topics
@@ -32,6 +32,10 @@ class Records:
 
     def write(self, topic: str, records: Iterable[KeyValueHeaders]) -> dict[int, str]:
         """Waits for every acknowledgement. Returns the causes of the records that Kafka refused, by index."""
+        with explained(self._kafka):
+            return self._write(topic, records)
+
+    def _write(self, topic: str, records: Iterable[KeyValueHeaders]) -> dict[int, str]:
         if topic not in self._ensured:
             if ensure_topics(self._admin, [plan for plan in self._topics.plan() if plan.name == topic]):
                 note(f"Created the topic {topic}. No worker has used it yet; if one is running, check --prefix.")

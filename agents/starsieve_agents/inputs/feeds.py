@@ -1,5 +1,6 @@
 """Documents from RSS and Atom."""
 
+import calendar
 import io
 from datetime import UTC, datetime
 from typing import Any
@@ -35,7 +36,7 @@ def _document(entry: Any, feed_name: str | None, publisher: str | None) -> dict[
         "title": _plain(entry.get("title_detail")),
         "text" if body.get("type") == "text/plain" else "html": body.get("value"),
         "url": entry.get("link"),
-        "time": moment and datetime(*moment[:5], min(moment[5], 59), tzinfo=UTC).isoformat(),
+        "time": moment and datetime.fromtimestamp(calendar.timegm(moment), UTC).isoformat(),
         "meta": {name: value for name, value in meta.items() if value},
     }
     return {name: value for name, value in document.items() if value}
