@@ -131,6 +131,12 @@ def test_long_cells_single_columns_and_unquoted_tabs(read):
     assert texts(read("a.csv", "text\ncafé".encode("cp1252"), encoding="cp1252")[0]) == ["café"]
 
 
+def test_an_unmapped_body_is_pointed_out_once(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("title,tag,Full story\n" + "Wheat,a b,The crop is the largest in years.\n" * 2)
+    assert len(list(Reader([tmp_path / "a.csv"]).pages())) == 2
+    assert capsys.readouterr().err.count("add --map 'text=Full story'") == 1
+
+
 def test_the_mapping_works_on_keys_and_columns(read):
     (record,), _ = read("a.jsonl", '{"key": 7, "body": {"content": "wheat"}}', "id=key", "text=body.content")
     assert (record.page.id, record.page.text) == (7, "wheat")

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 from typing import Any, BinaryIO
 from urllib.parse import quote
 
@@ -58,7 +59,8 @@ class Parser:
             return {str(source.format): text}
         # With its path as its URL, a page's relative links lead to the other files.
         url = quote(source.name) if source.format == "html" else None
-        return {"id": source.name, "url": url, str(source.format): text, "folder": source.path.resolve().parent.name}
+        folder = source.path.parent.name or Path.cwd().name
+        return {"id": source.name, "url": url, str(source.format): text, "folder": folder}
 
     def _unwrapped(self, parsed: Iterator[Parsed]) -> Iterator[Parsed]:
         """An API's answer, such as {"articles": [...]}, stands for the documents in it."""

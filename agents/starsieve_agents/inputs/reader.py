@@ -1,5 +1,6 @@
 """Documents from files, folders and standard input. A bad record is reported, and the rest go on."""
 
+import shlex
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,7 @@ from starsieve_agents.inputs.names import Names, folded
 from starsieve_agents.inputs.problems import Problems
 from starsieve_agents.inputs.sources import STDIN, Source, find_sources
 from starsieve_agents.mapping import FieldMapping
-from starsieve_agents.output.progress import working
+from starsieve_agents.output.progress import note, working
 
 BATCH_RECORDS = 2048
 BATCH_CHARACTERS = 4 * 2**20
@@ -53,6 +54,7 @@ class Reader:
         self._parser = Parser(self._names, encoding)
         self._format, self._dates = format, dates
         self._source = Source(STDIN, None)
+        self._hinted = False
 
     def pages(self) -> Iterator[Page]:
         return (record.page for record in self.records())
@@ -92,11 +94,29 @@ class Reader:
                 for line, value in self._parser.parse(source, file):
                     try:
                         fields = self._fields(value, dates)
-                        yield Record(accept(fields), fields, name, line)
+                        page = accept(fields)
+                        if not (page.text or self._hinted):
+                            self._hint_at_text(name, fields, page)
+                        yield Record(page, fields, name, line)
                     except InvalidInput as error:
                         self.problems.report(_place(name, line), str(error))
         except (InvalidInput, OSError, EOFError, UnicodeError, zlib.error) as error:
             self.problems.report(name, str(error))
+
+    def _hint_at_text(self, file: str, fields: dict[str, Any], page: Page) -> None:
+        """A title beside a `body` is a valid document, but hardly what the user meant."""
+        if fields.keys().isdisjoint(("text", "html")):
+            for name, value in fields.items():
+                if (
+                    isinstance(value, str)
+                    and value.count(" ") > page.title.count(" ") + 3
+                    and not self._names.knows(name)
+                ):
+                    note(
+                        f"{file}: only titles are read. If `{name}` holds the text, add --map {shlex.quote(f'text={name}')}"
+                    )
+                    self._hinted = True
+                    return
 
     def _fields(self, value: Any, dates: Dates) -> dict[str, Any]:
         if isinstance(value, InvalidInput):

@@ -2,11 +2,13 @@
 
 import gzip
 import io
+import os
 import select
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -39,11 +41,11 @@ class Source:
     format: str | None  # None: JSON or a table, as the first line shows
     _file: BinaryIO | None = None
 
-    @property
+    @cached_property
     def name(self) -> str:
         return "standard input" if self.path == STDIN else self.path.as_posix().encode(errors="replace").decode()
 
-    @property
+    @cached_property
     def size(self) -> int | None:
         """None for a pipe."""
         return self.path.stat().st_size if self.path != STDIN and self.path.is_file() else None
@@ -73,8 +75,7 @@ def find_sources(paths: Iterable[Path], format: str | None) -> Iterator[Source]:
         if path == STDIN or not path.is_dir():
             yield Source(path, format or _format_of(path))
             continue
-        visible = (file for file in path.rglob("*") if not any(part[0] == "." for part in file.relative_to(path).parts))
-        found = [Source(file, format or _format_of(file)) for file in sorted(visible) if file.is_file()]
+        found = [Source(file, format or _format_of(file)) for file in _files_below(path)]
         if skipped := [source.name for source in found if source.format is None]:
             note(
                 f"{path}: skipped {counted(len(skipped), 'file')} of unknown type, such as {skipped[0]} "
@@ -83,11 +84,21 @@ def find_sources(paths: Iterable[Path], format: str | None) -> Iterator[Source]:
         yield from (source for source in found if source.format)
 
 
+def _files_below(folder: Path) -> Iterator[Path]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _files_below(folder / entry.name)
+        elif entry.is_file():
+            yield folder / entry.name
+
+
 def text_of(path: Path) -> str:
     """A whole UTF-8 file, or standard input."""
     with Source(path, None).open() as file:
-        return file.read().decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(file.read()), "utf-8-sig").read()
 
 
 def _format_of(path: Path) -> str | None:
-    return SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+    return SUFFIXES.get("".join(path.name.lower().removesuffix(".gz").rpartition(".")[1:]))

@@ -39,7 +39,7 @@ def load_yaml(text: str) -> list[Any]:
     try:
         return list(yaml.load_all(text, Loader))
     except yaml.YAMLError as error:
-        raise InvalidInput(f"not valid YAML: {error}") from None
+        raise InvalidInput(f"not valid YAML: {error}".replace('in "<unicode string>",', "at")) from None
 
 
 def _keep_as_written(node: yaml.Node) -> None:
