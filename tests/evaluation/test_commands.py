@@ -75,6 +75,14 @@ def test_evaluate_reports_each_profile_the_means_and_learning_curves(stories, tm
     assert "<b>gold</b>" in page.text()
 
 
+def test_a_file_sorted_by_label_scores_like_a_stream(stories):
+    rows = sorted(lines(stories.read_text()), key=lambda row: row["labels"])
+    stories.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    result = run("evaluate", stories, "--method", "moving-cent")
+    assert "shuffled" in result.stderr
+    assert all(row["f"] > 0.9 for row in lines(result.stdout))
+
+
 def test_evaluate_clustering_from_a_spreadsheet(stories, tmp_path):
     table = tmp_path / "stories.csv"
     table.write_text("Text;Section\n" + "".join(f"{r['text']};{r['labels'][0]}\n" for r in lines(stories.read_text())))

@@ -116,6 +116,9 @@ def _filtering(
     from starsieve_agents.reports.scores import show_trials, write_trials_report
 
     warm_up_engine()
+    if corpus.sorted_by_label:
+        note("The documents are sorted by label, which no stream is. They are tested in a shuffled order.")
+        corpus = corpus.shuffled()
     profiles = {profile.id: profile for profile in read_profiles(*files)} if files else None
     experiment = Experiment(corpus, protocol, examples, SimulatedReader(judged), profiles, min_relevant)
     if skipped := experiment.skipped:

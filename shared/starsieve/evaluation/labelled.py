@@ -1,9 +1,11 @@
 """Documents with known labels, and the readers' interests that the labels stand for."""
 
+import random
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Self
 
 from msgspec import structs
@@ -36,14 +38,25 @@ class Labelled:
                 rows[label].append(row)
         return dict(sorted(rows.items()))
 
+    @property
+    def sorted_by_label(self) -> bool:
+        """Then its order is not that of a stream."""
+        runs = [label for label, _ in groupby(labels[:1] for labels in self.labels)]
+        return 1 < len(runs) == len(set(map(tuple, runs))) < len(self.pages)
+
+    def shuffled(self) -> "Labelled":
+        return self._reordered(random.Random(0).sample(range(len(self.pages)), len(self.pages)))
+
     def in_halves(self) -> tuple["Labelled", int]:
         """The star paper's split: each topic's earlier half comes first. Also gives the row where testing starts."""
         groups = defaultdict(list)
         for row, labels in enumerate(self.labels):
             groups[labels[0] if labels else ""].append(row)
         training = {row for rows in groups.values() for row in rows[: (len(rows) + 1) // 2]}
-        order = sorted(range(len(self.pages)), key=lambda row: row not in training)
-        return Labelled([self.pages[row] for row in order], [self.labels[row] for row in order]), len(training)
+        return self._reordered(sorted(range(len(self.pages)), key=lambda row: row not in training)), len(training)
+
+    def _reordered(self, order: Sequence[int]) -> "Labelled":
+        return Labelled([self.pages[row] for row in order], [self.labels[row] for row in order])
 
 
 @dataclass(frozen=True)

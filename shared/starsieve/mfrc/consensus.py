@@ -17,7 +17,7 @@ PATIENCE = 3  # rungs without a better score
 NEIGHBOURS = 6  # values that are tried around the best rung
 HALVINGS = 3
 RESOLUTION = 0.6  # the price of agreement by chance; a higher one gives more clusters
-DETAIL = 0.02  # a reward for each e-fold of k: of two partitions that are about as sure, the finer tells more
+DETAIL = 0.01  # a reward for each e-fold of k: of two partitions that are about as sure, the finer tells more
 CLOSE_AGREEMENT = 0.8
 SHARP_FALL = 0.05
 
@@ -65,23 +65,25 @@ def best_k(try_k: Callable[[int], Verdict], most: int) -> int:
     if not verdicts:
         return 1
     best = max(verdicts, key=lambda verdict: verdict.score)
-    shared = _finest_shared(verdicts)
-    if shared and shared.between_views.observed >= best.between_halves.observed + SHARP_FALL:
-        best = shared
+    best = _shared_by_the_views(verdicts, best) or best
     between = range(math.ceil(0.8 * best.k), min(math.floor(1.25 * best.k), most) + 1)
     nearest = sorted(set(between) - set(LADDER), key=lambda k: abs(k - best.k))[:NEIGHBOURS]
     return max([best, *(try_k(k) for k in nearest if k > 1)], key=lambda verdict: verdict.score).k
 
 
-def _finest_shared(verdicts: list[Verdict]) -> Verdict | None:
-    """The finest partition on which the views agree closely, and much better than on any finer one."""
-    best_finer = verdicts[-1].between_views.observed
-    for verdict in reversed(verdicts[:-1]):
-        observed, by_chance, pages = verdict.between_views
-        noise = math.sqrt(0.5 / pages)
-        if observed >= max(CLOSE_AGREEMENT, best_finer + SHARP_FALL + noise, (1 + by_chance) / 2):
-            return verdict
-        best_finer = max(best_finer, observed)
+def _shared_by_the_views(verdicts: list[Verdict], best: Verdict) -> Verdict | None:
+    """If the views' agreement falls sharply on the way to `best`: the finest partition on which it is still close."""
+    close = [
+        verdict
+        for verdict in verdicts
+        if verdict.k <= best.k
+        and verdict.between_views.observed >= max(CLOSE_AGREEMENT, (1 + verdict.between_views.by_chance) / 2)
+    ]
+    for verdict in close:
+        observed, _, pages = verdict.between_views
+        finer = max((other.between_views.observed for other in verdicts if other.k > verdict.k), default=1)
+        if observed >= max(finer + math.sqrt(0.5 / pages), best.between_halves.observed) + SHARP_FALL:
+            return close[-1]
     return None
 
 

@@ -14,11 +14,10 @@ from starsieve.mfrc.evidence import Evidence
 from starsieve.mfrc.partition import TINY, Partition, one_hot
 
 LEADING_WEIGHT = 3.0
-TRUST = 2.0  # the leading view errs too, so its verdict on the others is too low by about this factor
 PRIOR_WEIGHT = 0.5
 ROUNDS = 14
 SHARPENING_ROUNDS = 6
-SETTLED = 0.002  # a stage ends when no more than this share of the pages moves
+SETTLED = 0.003  # a stage ends when no more than this share of the pages moves
 LEAST_MEMBERSHIP = 0.03
 LEAST_SIZE = 0.05  # of the mean size of a cluster
 
@@ -38,13 +37,13 @@ def reinforce(evidence: Mapping[str, Evidence], start: Longs) -> Partition:
             for name in others:
                 scores = evidence[name].scores(memberships)
                 agreement[name] = _best_weight(scores, priors, verdict, agreement[name])
-                votes[name] = TRUST * agreement[name] * scores
+                votes[name] = evidence[name].trust * agreement[name] * scores
                 total += votes[name]
             before = labels
             labels, memberships = _assigned(_sharpened(total, memberships) if sharpen else total, labels, memberships)
             if np.mean(before != labels) <= SETTLED:
                 break
-    weights = {leading: LEADING_WEIGHT} | {name: TRUST * weight for name, weight in agreement.items()}
+    weights = {leading: LEADING_WEIGHT} | {name: evidence[name].trust * weight for name, weight in agreement.items()}
     return Partition(labels, weights, {name: scores.T for name, scores in votes.items()})
 
 

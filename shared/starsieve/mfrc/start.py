@@ -3,17 +3,19 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.compiled import Floats, Longs
+from starsieve.compiled import Floats, Longs, lean_kernel
 from starsieve.mfrc.partition import TINY, unit_rows
 from starsieve.mfrc.views import Matrix
 
 POWER_STEPS = 4
-EXTRA_DIMENSIONS = 4  # beyond one for each cluster
-SPARE_DIMENSIONS = 4  # computed and thrown away, so that the others converge
+EXTRA_DIMENSIONS = 7  # beyond one for each cluster
+SPARE_DIMENSIONS = 3  # computed and thrown away, so that the others converge
 MOST_DIMENSIONS = 100
 REGULARISATION = 0.3  # of the mean degree: without it, the eigenvectors pick out a few odd pages
-RESTARTS = 3
-LLOYD_STEPS = 12
+FEWEST_RESTARTS = 3
+CENTRES_TRIED = 30  # few clusters are cheap, and get more restarts
+LLOYD_STEPS = 15
+SETTLED = 1e-4
 
 
 def spectral_coordinates(vectors: Matrix, k: int, rng: np.random.Generator) -> Floats:
@@ -38,7 +40,8 @@ def first_partition(coordinates: Floats, k: int, rng: np.random.Generator) -> Lo
     points = unit_rows(coordinates[:, : k + EXTRA_DIMENSIONS])
     if not points.any():
         return np.zeros(len(points), np.int64)
-    _, labels = max((_kmeans(points, k, rng) for _ in range(RESTARTS)), key=lambda run: run[0])
+    restarts = max(FEWEST_RESTARTS, CENTRES_TRIED // (k + 1))
+    _, labels = max((_kmeans(points, k, rng) for _ in range(restarts)), key=lambda run: run[0])
     return np.unique(labels, return_inverse=True)[1]
 
 
@@ -52,16 +55,29 @@ def _orthonormal(columns: Floats) -> Floats:
 
 
 def _kmeans(points: Floats, k: int, rng: np.random.Generator) -> tuple[float, Longs]:
+    """How tight the clusters are, and the labels. It stops short of a step that would empty a cluster."""
     centres = _spread_centres(points, k, rng)
-    pointers, ones = np.arange(len(points) + 1), np.ones(len(points), np.float32)
-    labels = (points @ centres.T).argmax(axis=1)
+    tightness, labels = 0.0, np.zeros(len(points), np.int64)
     for _ in range(LLOYD_STEPS):
-        sums = csr_array((ones, labels, pointers), (len(points), len(centres))).T @ points
-        before, labels = labels, (points @ unit_rows(sums).T).argmax(axis=1)
-        if np.array_equal(before, labels) or not np.bincount(labels, minlength=len(centres)).all():
-            labels = before
+        regrouped, sums = np.empty_like(labels), np.zeros_like(centres)
+        _regroup(points, points @ centres.T, regrouped, sums)
+        lengths = np.sqrt((sums * sums).sum(axis=1, keepdims=True))
+        if not lengths.all() or lengths.sum() <= tightness * (1 + SETTLED):
             break
-    return float(np.linalg.norm(sums, axis=1).sum()), labels
+        tightness, labels, centres = float(lengths.sum()), regrouped, sums / lengths
+    return tightness, labels
+
+
+@lean_kernel
+def _regroup(points: Floats, cosines: Floats, labels: Longs, sums: Floats) -> None:
+    for row in range(len(points)):
+        best = 0
+        for centre in range(len(sums)):
+            if cosines[row, centre] > cosines[row, best]:
+                best = centre
+        labels[row] = best
+        for axis in range(points.shape[1]):
+            sums[best, axis] += points[row, axis]
 
 
 def _spread_centres(points: Floats, k: int, rng: np.random.Generator) -> Floats:

@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 from starsieve.mfrc.topics import Signature, Topic, similarities
 from starsieve.windows.messages import Trend
 
-MATCHING_COSINE = 0.3
+MATCHING_COSINE = 0.2  # in a few hundred headlines, nine in ten true matches lie above it
 REMEMBERED_WINDOWS = 3  # a topic that skips a window or two keeps its id
 
 
