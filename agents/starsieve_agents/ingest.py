@@ -82,7 +82,7 @@ class Ingest:
 
     def _feedback(self, record: Record, value: bytes) -> Judged:
         feedback = parse(payload(decode(value)), Feedback)
-        page = feedback.document and accept(structs.replace(feedback.document, id=feedback.doc_id))
+        page = accept(structs.replace(feedback.document, id=feedback.doc_id)) if feedback.document else None
         # Without a document it may have to wait, in memory and in every snapshot.
         original = _original("feedback", record, limits.RECORD_BYTES if page else OVERSIZE_SAMPLE)
         bare = structs.replace(feedback, document=None)

@@ -20,7 +20,7 @@ def on_kafka(tmp_path_factory, kafka, redis_server):
         WorkerProcess(
             tmp_path_factory.mktemp("worker"), kafka.address, redis_server.url, topics.prefix, *options
         ) as worker,
-        closing(OnKafka(worker.http, kafka.address, topics)) as deployment,
+        closing(OnKafka(worker, kafka.address, topics)) as deployment,
     ):
         yield deployment
 

@@ -73,8 +73,8 @@ class Embedded(Deployment):
 
 
 class OnKafka(Deployment):
-    def __init__(self, http, address, topics):
-        self.http, self.topics = http, topics
+    def __init__(self, worker, address, topics):
+        self.worker, self.http, self.topics = worker, worker.http, topics
         self._producer = KafkaProducer(bootstrap_servers=address, max_request_size=MESSAGE_BYTES)
         self._consumer = KafkaConsumer(
             bootstrap_servers=address,
@@ -108,6 +108,7 @@ class OnKafka(Deployment):
         return [json.loads(one.value) for one in self.records(self.topics.decisions) if one.key == profile.encode()]
 
     def records(self, topic):
+        assert self.worker.running, self.worker.log
         for batch in self._consumer.poll(timeout_ms=20).values():
             self._records += batch
         return [one for one in self._records if one.topic == topic]

@@ -35,6 +35,13 @@ def test_an_array_may_begin_with_a_byte_order_mark(serve):
     assert serve.http.post("/api/documents", content='\ufeff [{"text": "a"}, {"text": "b"}]').json()["accepted"] == 2
 
 
+@pytest.mark.parametrize(
+    ("body", "count"), [('{"text": "a"}\r\n\r\n{"text": "b"}\n', 2), ('{"meta": {}\n,"text":\n"a"}\n', 1)]
+)
+def test_json_lines_need_no_content_type(serve, body, count):
+    assert serve.http.post("/api/documents", content=body).json()["accepted"] == count
+
+
 def test_profiles_and_feedback_are_taken_whole_or_not_at_all(serve, word):
     response = serve.http.post("/api/profiles", json=[{"id": f"{word}x", "keywords": "wheat"}, {"id": "empty"}])
     assert (response.status_code, response.json()["detail"][:7]) == (422, "item 1:")

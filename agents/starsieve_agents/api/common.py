@@ -1,6 +1,7 @@
 """What the routes share: their parameters, bodies and pages."""
 
 import codecs
+import re
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -12,7 +13,7 @@ from msgspec import Struct
 
 from starsieve.errors import InvalidInput
 from starsieve_agents.backend import Backend
-from starsieve_agents.ingest import Record, decode
+from starsieve_agents.ingest import TRACE_HEADERS, Record, decode
 from starsieve_agents.journal import Event, Kind
 
 Shape = TypeVar("Shape")
@@ -24,6 +25,7 @@ Limit = Annotated[int, QueryParameter(ge=1, le=1000)]
 
 BATCH = 100_000  # messages in one request
 JSON_LINES = ("application/x-ndjson", "application/jsonl", "application/jsonlines", "application/x-jsonlines")
+LINE_OF_JSON = re.compile(rb"\{[^\n]*\}\r?\n[\r\n]*\{")  # in one JSON value, no object follows another without a comma
 
 
 class Items(Struct, Generic[Shape]):
@@ -38,7 +40,7 @@ class Accepted(Struct):
 def records(request: AnyRequest, body: bytes) -> list[Record]:
     """The messages of a body that holds one object, an array of them, or JSON Lines."""
     body = body.removeprefix(codecs.BOM_UTF8)
-    if request.content_type[0] in JSON_LINES:
+    if request.content_type[0] in JSON_LINES or LINE_OF_JSON.match(body):
         values = [line for line in body.splitlines() if line.strip()]
     elif body.lstrip().startswith(b"["):
         try:
@@ -50,13 +52,10 @@ def records(request: AnyRequest, body: bytes) -> list[Record]:
         values = [body]
     if len(values) > BATCH:
         raise InvalidInput(f"the request holds {len(values):,} messages; the limit is {BATCH:,}")
-    headers = [(name.decode("latin-1"), value) for name, value in request.scope["headers"] if _may_pass(name)]
+    # Headers are stored with their record, so credentials must not be among them.
+    named = ((name.decode("latin-1"), value) for name, value in request.scope["headers"])
+    headers = [(name, value) for name, value in named if name in TRACE_HEADERS or name.startswith("ce-")]
     return [Record(value, headers=headers) for value in values]
-
-
-def _may_pass(header: bytes) -> bool:
-    """Headers are stored with their record, so credentials must not be among them."""
-    return header in (b"traceparent", b"tracestate", b"b3") or header.startswith(b"ce-")
 
 
 def all_or_nothing(backend: Backend, kind: Kind, given: Sequence[Record]) -> list[Event]:

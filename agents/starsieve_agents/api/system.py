@@ -3,6 +3,7 @@
 import asyncio
 import tempfile
 from importlib.metadata import version
+from typing import Any
 from urllib.parse import parse_qs
 
 from litestar import Response, delete, get, post
@@ -85,7 +86,7 @@ async def import_file(request: AnyRequest, backend: TheBackend) -> Accepted:
 
 
 @post(SESSION, request_max_body_size=SIGN_IN_BYTES, include_in_schema=False)
-async def sign_in(request: AnyRequest, state: State) -> Response[object]:
+async def sign_in(request: AnyRequest, state: State) -> Response[Any]:
     form = parse_qs((await request.body()).decode(errors="replace"))
     if not state.guard.accepts(form.get("token", [""])[0].encode()):
         return sign_in_page(refused=True)

@@ -3,13 +3,13 @@
 import asyncio
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from starsieve.filtering.engine import Filter
 from starsieve.filtering.reports import Summary
-
 from starsieve_agents.backend import Result, Unavailable
 from starsieve_agents.embedded.durable import DurableDecider
 from starsieve_agents.embedded.store import Store
@@ -78,7 +78,7 @@ class EmbeddedBackend:
 
     async def close(self) -> None:
         try:
-            await self._run(lambda: self._durable and self._durable.save())
+            await self._run(lambda: self._durable.save() if self._durable else None)
         finally:
             self._thread.shutdown()
             self.store.close()
@@ -125,10 +125,10 @@ class EmbeddedBackend:
         self.metrics.profiles.set(len(durable.decider.sieve))
 
     def _count(self, events: Sequence[Event], added: Counts, arrival: float) -> None:
-        shapes = [type(event) for event in events]
+        shapes: Counter[type] = Counter(map(type, events))
         for shape, kind in KINDS.items():
-            self.metrics.ingested.labels(kind).inc(shapes.count(shape))
-        self.metrics.feedback.inc(shapes.count(Judged))
+            self.metrics.ingested.labels(kind).inc(shapes[shape])
+        self.metrics.feedback.inc(shapes[Judged])
         for name in Counts.__struct_fields__:
             getattr(self.metrics, name).inc(getattr(added, name))
         if added.documents:

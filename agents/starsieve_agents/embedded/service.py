@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from starsieve.filtering.engine import warm_up
-
 from starsieve.windows.rules import WindowRules
 from starsieve_agents.api.server import HttpServer
 from starsieve_agents.api.settings import HttpSettings
@@ -30,14 +29,16 @@ async def serve(
     """Closes the backend. A companion gets the URL once state is loaded, and its end ends the service."""
     dashboard = replace(http.dashboard, libraries=http.dashboard.libraries or backend.folder / "libraries")
     server = HttpServer(backend, replace(http, dashboard=dashboard), backend.metrics)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: server.stop())
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # compiling cannot be interrupted, and an abrupt end loses nothing
     clustering = Clustering(backend, windows)
 
     tasks: list[asyncio.Future[None]] = [asyncio.create_task(server.run())]
     try:
         await asyncio.to_thread(warm_up, lambda: log.info("Compiling, which happens once and takes up to a minute"))
-        log.info("Ready, with %d profiles", await backend.inspect(None, len))
+        profiles = await backend.inspect(None, len)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: server.stop())
+        log.info("Ready, with %d profiles", profiles)
         tasks.append(asyncio.create_task(_tick(backend)))
         if companion:
             tasks.append(asyncio.ensure_future(companion(server.url)))
