@@ -112,9 +112,8 @@ class Reader:
                     and value.count(" ") > page.title.count(" ") + 3
                     and not self._names.knows(name)
                 ):
-                    note(
-                        f"{file}: only titles are read. If `{name}` holds the text, add --map {shlex.quote(f'text={name}')}"
-                    )
+                    rule = shlex.quote(f"text={name}")
+                    note(f"{file}: only titles are read. If `{name}` holds the text, add --map {rule}")
                     self._hinted = True
                     return
 
