@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, vstack
+from scipy.sparse import csr_array, vstack
 
 from starsieve.compiled import Floats, Longs
 from starsieve.organiser.collection import Vectors
@@ -13,9 +13,9 @@ OTHER = 0  # the number of the documents that resemble no topic; topics count fr
 MOST_TOPICS = 16
 STARS_TRIED = 48
 LEAST_SHARE = 0.004  # of a graph, for a star to found a topic
-ALIKE = 0.5  # a star whose centroid is this close to a topic's is the same subject
+ALIKE = 0.4  # a star whose centroid is this close to a topic's is the same subject
 SETTLING_ROUNDS = 4
-RESOLUTION = 1.5  # plain modularity is as content with three sprawling topics as with a dozen clear ones
+RESOLUTION = 0.15  # added for each tenfold in size: plain modularity is as content with 3 sprawling topics as with 12
 LEAST_SIGMA = 0.02
 MOST_SIGMA = 0.999  # rounding can leave identical documents just short of 1
 SIGMA_STEP = 1.1  # the least rise from one level to the next
@@ -29,7 +29,9 @@ def sums_of(vectors: Vectors, groups: Sequence[Longs]) -> Vectors:
 
 
 def unit(sums: Vectors) -> Vectors:
-    return csr_array(diags_array(1 / np.maximum(np.sqrt(sums.multiply(sums).sum(axis=1)), 1e-9)) @ sums)
+    rows = np.repeat(np.arange(sums.shape[0]), np.diff(sums.indptr))
+    lengths = np.sqrt(np.bincount(rows, np.square(sums.data))).astype(np.float32)
+    return csr_array((sums.data / np.maximum(lengths[rows], 1e-9), sums.indices, sums.indptr), sums.shape)
 
 
 def nearest(documents: Vectors, sums: Vectors, sigma: float) -> Longs:
@@ -62,31 +64,40 @@ def least_star(documents: int) -> int:
 
 def best_cover(vectors: Vectors, rows: Longs, above: float) -> tuple[StarGraph, Vectors]:
     """Try sigmas from `above` up, and keep the one whose topics divide the graph best. Gives their sums too."""
+    documents = _own_terms(vectors[rows])
     cosines = similarities(vectors, rows)
     pairs = cosines[:: max(1, len(rows) // 500)]
     sigmas = np.quantile(pairs, 1 - EDGE_SHARES) if pairs.size else np.zeros(1)
-    weights = np.square(cosines)  # so that a few strong likenesses count for more than many faint ones
     outcomes = []
     for sigma in np.unique(sigmas.clip(max(above, LEAST_SIGMA), MOST_SIGMA)).tolist():
-        graph = StarGraph(rows, cosines, sigma)
-        numbers, sums = _settle(vectors, rows, graph)
-        outcomes.append((round(_modularity(weights, numbers), 3), graph, sums))
-    _, graph, sums = max(outcomes, key=lambda outcome: outcome[0])
-    return graph, sums
+        numbers = _settle(documents, StarGraph(np.arange(len(rows)), cosines, sigma))
+        outcomes.append((round(_modularity(cosines, numbers), 3), sigma, numbers))
+    _, sigma, numbers = max(outcomes, key=lambda outcome: outcome[:2])
+    return StarGraph(rows, cosines, sigma), sums_of(vectors, groups_of(rows, numbers, numbers.max(initial=0) + 1))
 
 
-def _settle(vectors: Vectors, rows: Longs, graph: StarGraph) -> tuple[Longs, Vectors]:
-    nothing = np.empty(0, np.int64)
-    stars = founders(vectors, graph.stars(), sums_of(vectors, [nothing]), least_star(len(rows)))[:MOST_TOPICS]
-    sums, documents = sums_of(vectors, [nothing, *stars]), vectors[rows]
+def _own_terms(documents: Vectors) -> Vectors:
+    """Without the columns that none of them uses, which would slow every product."""
+    terms, columns = np.unique(documents.indices, return_inverse=True)
+    return csr_array((documents.data, columns, documents.indptr), (documents.shape[0], len(terms)))
+
+
+def _settle(documents: Vectors, graph: StarGraph) -> Longs:
+    """The largest distinct stars found the topics; then each document goes to the closest, a few times over."""
+    rows, nothing = np.arange(documents.shape[0]), np.empty(0, np.int64)
+    stars = founders(documents, graph.stars(), sums_of(documents, [nothing]), least_star(len(rows)))[:MOST_TOPICS]
+    numbers = nearest(documents, sums_of(documents, [nothing, *stars]), graph.sigma)
     for _ in range(SETTLING_ROUNDS):
-        numbers = nearest(documents, sums, graph.sigma)
-        sums = sums_of(vectors, groups_of(rows, numbers, sums.shape[0]))
-    return numbers, sums
+        before = numbers
+        numbers = nearest(documents, sums_of(documents, groups_of(rows, numbers, len(stars) + 1)), graph.sigma)
+        if np.array_equal(numbers, before):
+            break
+    return numbers
 
 
 def _modularity(weights: Floats, numbers: Longs) -> float:
     """The share of weight that lies within topics, less the share that would by chance."""
     topics = (numbers[:, None] == np.arange(1, numbers.max(initial=0) + 1)).astype(np.float32)
     pull = weights @ topics / max(float(weights.sum()), 1e-9)
-    return float((pull * topics).sum() - RESOLUTION * np.square(pull.sum(axis=0)).sum())
+    resolution = 1 + RESOLUTION * np.log10(max(1, len(numbers)))
+    return float((pull * topics).sum() - resolution * np.square(pull.sum(axis=0)).sum())

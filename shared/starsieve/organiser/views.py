@@ -1,13 +1,11 @@
 """What a reader sees of a level: topics with their keywords, and titles."""
 
-from itertools import islice
-
 import numpy as np
 from msgspec import Struct
 
 from starsieve.compiled import Floats, Longs
 from starsieve.messages import DocumentId
-from starsieve.mfrc.topics import heading
+from starsieve.mfrc.topics import heading, readable
 from starsieve.organiser.collection import widened
 from starsieve.organiser.level import Level
 from starsieve.organiser.topics import OTHER, unit
@@ -100,5 +98,5 @@ def _title(level: Level, place: int) -> Title:
 
 def _strongest(level: Level, weights: Floats) -> list[str]:
     columns = np.flatnonzero(weights > 0)
-    words = (level.collection.words[column] for column in columns[np.argsort(-weights[columns], kind="stable")])
-    return list(islice((word for word in words if len(word) > 1 or not word.isascii()), KEYWORDS))
+    best = columns[np.argsort(-weights[columns], kind="stable")[: 3 * KEYWORDS]]
+    return readable([level.collection.words[column] for column in best])[:KEYWORDS]

@@ -24,7 +24,7 @@ function Star({ lead, others, desk }) {
     <${Story} item=${lead} desk=${desk} />
     ${others.length > 0 && html`<div class="fold">
       <${Button} class="quiet unfold" icon=${unfolded ? "ChevronDown" : "ChevronRight"} aria-expanded=${unfolded} onClick=${() => setUnfolded(!unfolded)}>${label}<//>
-      <span class="grow" />
+      <span class="grow clip hint">${!unfolded && more > 0 && html`<span class="wide-only">${others[0].title}</span>`}</span>
       <span class="hint">All ${number(ids.length)}</span>
       <${Thumbs} whole verdict=${verdicts.size === 1 ? [...verdicts][0] : null} press=${(relevant) => desk.judge(ids, relevant)} />
     </div>`}

@@ -31,7 +31,7 @@ function Tabs({ id, query, report, reload }) {
   return html`
     <header class="heading">
       <a class="button quiet narrow-only" href=${link("inbox")} aria-label="All profiles"><${Icon} name="ArrowLeft" /></a>
-      <div class="grow"><h1 class="clip">${id}</h1><p class="hint clip">${String(report.summary.keywords)}</p></div>
+      <div class="grow"><h1 class="clip">${id}</h1><p class="hint clip">${report.summary.keywords}</p></div>
       <a class="button" href=${link("inbox", { profile: id, tab: "edit" })}><${Icon} name="Pencil" />Edit</a>
     </header>
     <nav class="tabs" aria-label="Views of the profile">

@@ -18,7 +18,7 @@ function ProfileList({ found, chosen, search, showMore }) {
       <a key=${id} href=${link("inbox", { profile: id })} aria-current=${id === chosen && "page"}>
         <span class="clip">${id}</span>
         <span class="hint number" title="Deliveries">${number(deliveries)}</span>
-        <span class="hint clip">${String(keywords) || "No keywords"}</span>
+        <span class="hint clip">${keywords || "No keywords"}</span>
       </a>`)}
     ${found.next && found.items.length < MOST_LISTED && html`<${Button} class="more" onClick=${showMore}>Show more<//>`}
     ${found.next && html`<p class="empty hint">${counted(found.total - found.items.length, "more profile")}. Search to find one.</p>`}

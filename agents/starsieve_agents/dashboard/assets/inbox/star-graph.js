@@ -9,15 +9,15 @@ import { html, useMemo, useRef } from "../vendor/preact.js";
 const LEGEND = [
   { name: "Relevant", tone: "good" },
   { name: "Not relevant", tone: "bad" },
-  { name: "Untagged", tone: "faint" },
 ];
-const toneOf = ({ tag }) => (tag == null ? "faint" : tag ? "good" : "bad");
+const toneOf = ({ tag }) => (tag ? "good" : "bad");
 
 /** Only the edges from centres to satellites are drawn. Vertices start from where they last lay. */
 function arrange({ vertices, edges }, earlier, aspect) {
   const places = new Map(earlier.map(({ doc_id, x, y }) => [doc_id, { x, y }]));
-  const nodes = vertices.map((vertex) => ({ ...vertex, ...places.get(vertex.doc_id), r: vertex.center ? 7 : 5 }));
+  const nodes = vertices.map((vertex) => ({ ...vertex, ...places.get(vertex.doc_id), r: 4.5 }));
   const links = edges.filter(([i, j]) => vertices[i].center || vertices[j].center).map(([source, target]) => ({ source, target }));
+  for (const link of links) for (const end of Object.values(link)) if (nodes[end].center) nodes[end].r = Math.min(10, nodes[end].r + 1);
   const newcomers = nodes.filter((node) => !places.has(node.doc_id)).length;
   forceSimulation(nodes)
     .stop()
@@ -47,12 +47,11 @@ function Drawing({ report, width, height, open }) {
 export function StarGraph({ report, height, open }) {
   const stars = report.vertices.filter((vertex) => vertex.center).length;
   const note = `${counted(report.vertices.length, "document")} in ${counted(stars, "star")}`;
-  const used = LEGEND.filter(({ tone }) => report.vertices.some((vertex) => toneOf(vertex) === tone));
   return html`<${Card} title="Star graph" note=${stars > 0 && note}>
     <div class="inside">
       ${stars
         ? html`<${Figure} class="star-graph" label=${note} height=${height}>${(width) => html`<${Drawing} ...${{ report, width, height, open }} />`}<//>
-            <${Legend} items=${used} note="Solid: judged" />`
+            <${Legend} items=${LEGEND} note="Solid: judged" />`
         : html`<p class="hint">Documents that pass theta gather here, in stars.</p>`}
     </div>
   <//>`;

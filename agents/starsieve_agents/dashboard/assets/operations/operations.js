@@ -12,7 +12,7 @@ function Tiles({ now }) {
   const tiles = [
     ["Throughput", compact(now.documents_per_second), "documents a second"],
     ["Decisions", compact(now.decisions_per_second), "a second"],
-    ["Lag", number(now.input_lag), `records unread; ${counted(now.journal_lag, "entry", "entries")} undecided`],
+    ["Lag", number(now.input_lag), `unread; ${number(now.journal_lag)} in the journal`],
     ["Latency", duration(now.latency_p50), `median; ${duration(now.latency_p99)} at p99`],
     ["Profiles", number(now.profiles), `on ${counted(now.processes.length, "process", "processes")}`],
     ["Dead letters", number(now.dead_letters), "records refused"],
@@ -35,12 +35,12 @@ function Throughput({ seconds }) {
 }
 
 function Funnel({ funnel: { documents, repeats, candidates, deliveries } }) {
-  const stages = { Documents: documents, "Not sent twice": documents - repeats, "Passed theta": candidates, Delivered: deliveries };
+  const stages = { Documents: documents, "Passed theta": candidates, Delivered: deliveries };
   const rows = Object.entries(stages).map(([name, size]) => ({ name, size, text: number(size), tone: name === "Delivered" ? "good" : "accent" }));
   return html`<${Card} class="funnel" title="Funnel" note="Since the processes started">
     <div class="inside">
       <${Bars} rows=${rows} />
-      <p class="hint">The last two count a document once for each profile. ${candidates > 0 && `${percent(deliveries / candidates)} of what passed theta was delivered.`}</p>
+      <p class="hint">The last two count a document once for each profile. ${repeats > 0 && `${counted(repeats, "document")} came twice. `}${candidates > 0 && `${percent(deliveries / candidates)} of what passed theta was delivered.`}</p>
     </div>
   <//>`;
 }

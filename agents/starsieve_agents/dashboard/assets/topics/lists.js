@@ -24,25 +24,28 @@ export function picking(selected, select, enter) {
 }
 
 /** One stop for Tab; the arrows move within. */
-function Picks({ children }) {
+function Picks({ box, children }) {
   function onKeyDown(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;
     event.preventDefault();
     moveFocus(event.currentTarget.querySelectorAll(".pick"), step);
   }
-  return html`<div class="scrolls" onKeyDown=${onKeyDown}>${children}</div>`;
+  return html`<div class="scrolls" ref=${box} onKeyDown=${onKeyDown}>${children}</div>`;
 }
 
-export function TopicList({ topics, lit, handlers }) {
-  const row = useRef();
+export function TopicList({ topics, lit, handlers, takesFocus }) {
+  const [row, box] = [useRef(), useRef()];
   useEffect(() => {
-    const list = row.current?.parentElement;
-    if (!list || lit == null) return;
+    if (takesFocus) box.current.querySelector(".pick").focus({ preventScroll: true });
+  }, []);
+  useEffect(() => {
+    const list = box.current;
+    if (!row.current || lit == null) return;
     const [inner, outer] = [row.current, list].map((element) => element.getBoundingClientRect());
     list.scrollTop += Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom);
   }, [lit]);
-  return html`<${Picks}>
+  return html`<${Picks} box=${box}>
     ${topics.map((topic, index) => html`
       <button key=${topic.number} ref=${topic.number === lit ? row : null} class="pick hued" style=${hueOf(topic)} tabindex=${index ? -1 : 0} ...${handlers(topic)}>
         <span class="dot" />

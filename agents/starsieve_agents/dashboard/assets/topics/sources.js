@@ -9,7 +9,7 @@ function described(view, titles) {
   const topics = view.topics.map((topic) => ({
     ...topic,
     other: topic.number === 0,
-    note: topic.number ? `Set apart by ${topic.distinctive.slice(0, 5).join(", ") || "no word"}` : "Documents that resemble no topic here",
+    note: topic.number ? `Set apart by ${topic.distinctive.slice(0, 6).join(", ") || "no word"}` : "Documents that resemble no topic here",
   }));
   return { ...view, topics, titles };
 }

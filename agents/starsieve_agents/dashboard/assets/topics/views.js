@@ -32,7 +32,7 @@ function Crumbs({ path, names, zoomTo }) {
   </nav>`;
 }
 
-function Level({ source, level, names, zoomTo, selected, select, actions }) {
+function Level({ source, level, names, zoomTo, zoomed, selected, select, actions }) {
   const { path, topics } = level;
   const [chosen, choose] = useState();
   const [reading, open] = useState();
@@ -68,7 +68,7 @@ function Level({ source, level, names, zoomTo, selected, select, actions }) {
       </div>
     </div>
     <div class="three">
-      <${Card} title="Topics" note=${counted(level.size, "document")}><${TopicList} topics=${topics} lit=${lit} handlers=${handlers} /><//>
+      <${Card} title="Topics" note=${counted(level.size, "document")}><${TopicList} takesFocus=${zoomed} topics=${topics} lit=${lit} handlers=${handlers} /><//>
       <${Card} class="map" title="Map" note=${summary}><${TopicMap} topics=${topics} lit=${lit} handlers=${handlers} /><//>
       <${TitleList} level=${level} topic=${topic} chosen=${chosen} choose=${choose} open=${open} />
     </div>
@@ -85,11 +85,15 @@ export function TopicViews({ source, at, moveTo, actions, empty, tracing }) {
   const names = useRef(new Map()).current;
   const found = useLoad(() => source.level(readPath(at)), [source, at]);
   const [own, setOwn] = useState({});
-  const zoomTo = (path) => moveTo(path.join(".") || null);
+  const [zoomed, setZoomed] = useState(false); // then the keyboard goes on in the new level
+  function zoomTo(path) {
+    setZoomed(true);
+    moveTo(path.join(".") || null);
+  }
   function show(level) {
     if (!level.size) return empty;
     const selection = (!level.path.length && tracing) || { selected: own.level === level ? own.number : null, select: (number) => setOwn({ level, number }) };
-    return html`<${Level} key=${level.path.join(".")} ...${{ source, level, names, zoomTo, actions }} ...${selection} />`;
+    return html`<${Level} key=${level.path.join(".")} ...${{ source, level, names, zoomTo, zoomed, actions }} ...${selection} />`;
   }
   return html`<div class="topic-views stack" aria-busy=${found.busy}>
     <${Loaded} from=${found}>${show}<//>

@@ -1,0 +1,143 @@
+import json
+import math
+import random
+from itertools import combinations
+
+import pytest
+from playwright.sync_api import expect
+
+from dashboard.browsing import button, card
+from organiser.subjects import documents, three_subjects
+from serving import Serve
+
+SIZES = ".pick .number"
+
+
+@pytest.fixture
+def library(page, server, name):
+    page.goto(f"{server.url}/#/organiser")
+    button(page, "New library").click()
+    page.get_by_label("Name").fill(name)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("This library is empty")).to_be_visible()
+    return name
+
+
+@pytest.fixture
+def topics(page, library):
+    button(page, "Add files").click()
+    content = json.dumps(three_subjects()).encode()
+    page.get_by_label("Files", exact=True).set_input_files({"name": "all.json", "mimeType": "", "buffer": content})
+    button(page, "Add").click()
+    expect(card(page, "Topics").locator(SIZES)).to_have_text(["30", "24", "18"])
+    return card(page, "Topics").locator(".pick")
+
+
+def test_a_click_in_one_view_highlights_the_others(page, topics):
+    disks, titles = page.locator(".disk"), card(page, "Documents").locator(".pick")
+    disks.nth(1).click()
+    expect(topics.nth(1)).to_have_attribute("aria-pressed", "true")
+    expect(titles).to_have_count(24)
+    topics.nth(1).click()
+    expect(titles).to_have_count(72)
+    titles.nth(2).click()
+    for view in (topics, disks):
+        expect(view.nth(2)).to_have_attribute("aria-pressed", "true")
+    titles.nth(2).dblclick()
+    expect(page.get_by_role("dialog")).to_contain_text("music-")
+    page.keyboard.press("Escape")
+    page.get_by_label("Search documents").fill("grain nothing")
+    expect(page.get_by_text("No document here holds those words")).to_be_visible()
+
+
+def test_zooming_by_mouse_keyboard_and_the_back_button(page, topics):
+    sizes = card(page, "Topics").locator(SIZES)
+    page.locator(".disk").first.dblclick()
+    expect(sizes).to_have_text(["15", "15"])
+    page.go_back()
+    expect(sizes).to_have_count(3)
+    topics.first.focus()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(sizes).to_have_text(["12", "12"])
+    expect(topics.first).to_be_focused()
+    page.keyboard.press("-")
+    expect(sizes).to_have_count(3)
+
+
+def test_removing_a_cluster_and_opening_a_saved_copy(page, topics, library):
+    with page.expect_download() as saving:
+        page.get_by_role("link", name="Save a copy").click()
+    topics.nth(1).click()
+    button(page, "Remove cluster").click()
+    button(page, "Remove").click()
+    expect(card(page, "Topics").locator(SIZES)).to_have_text(["30", "18"])
+    button(page, "Delete this library").click()
+    button(page, "Delete library").click()
+    button(page, "Open a file").click()
+    page.get_by_label("Library file").set_input_files(saving.value.path())
+    page.get_by_label("Name").fill(library)
+    button(page, "Open").click()
+    expect(card(page, "Topics").locator(SIZES)).to_have_text(["30", "24", "18"])
+
+
+def test_follow_this_topic_makes_a_profile(page, server, topics, name):
+    topics.nth(2).click()
+    button(page, "Follow this topic").click()
+    page.get_by_label("Name").fill(name)
+    button(page, "Save profile").click()
+    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+    profile = server.http.ok("GET", f"/api/profiles/{name}")
+    assert "concert" in profile["keywords"]
+    assert [example["id"][:5] for example in profile["examples"]] == ["music"] * 5
+
+
+def test_add_from_web_and_websearch(page, library, website):
+    website.page("/linked", "Linked")
+    button(page, "Add from web").click()
+    page.get_by_label("URLs").fill(f"{website.page('/', 'Home', '/linked')}\n{website.url}/gone")
+    page.get_by_label("Follow links").fill("1")
+    button(page, "Add").click()
+    expect(page.get_by_role("dialog", name="Added 2 documents; 1 skipped")).to_contain_text("HTTP 404")
+    button(page, "Close").click()
+    website.results = [website.page("/found", "Found")]
+    button(page, "Add websearch").click()
+    page.get_by_label("Search for").fill("wheat")
+    button(page, "Add").click()
+    expect(card(page, "Documents").locator(".pick .grow")).to_have_text(["Home", "Linked", "Found"])
+
+
+@pytest.mark.parametrize("count", [1, 2, 9, 25, 80])
+def test_disks_never_overlap_and_similar_topics_lie_closer(page, server, count):
+    chance = random.Random(count)
+    similar = [{other: 0.5 if other % 3 == number % 3 else 0.02 for other in range(count)} for number in range(count)]
+    given = [{"number": n, "size": int(chance.paretovariate(1) * 5), "similar": similar[n]} for n in range(count)]
+    page.goto(server.url)
+    place = "async (topics) => (await import('/assets/topics/layout.js')).placeDisks(topics, 1.5)"
+    disks, gaps = page.evaluate(place, json.loads(json.dumps(given))), {True: [], False: []}
+    for (i, a), (j, b) in combinations(enumerate(disks), 2):
+        gaps[i % 3 == j % 3].append(math.dist((a["x"], a["y"]), (b["x"], b["y"])) - a["r"] - b["r"])
+        assert (a["r"] / b["r"]) ** 2 == pytest.approx(given[i]["size"] / given[j]["size"])
+    assert len(disks) == count
+    assert min([*gaps[True], *gaps[False], 1]) > 0
+    if gaps[True]:
+        assert sum(gaps[True]) / len(gaps[True]) < 0.6 * sum(gaps[False]) / len(gaps[False])
+
+
+def test_a_cluster_is_traced_across_windows(page, tmp_path):
+    with Serve(tmp_path, "--window-pages", 30, "--clusters", 2) as server:
+        page.goto(f"{server.url}/#/clusters")
+        expect(page.get_by_text("No window has been clustered yet")).to_be_visible()
+        first = [*documents("grain", 20), *documents("space", 10)]
+        second = [*documents("grain", 12, first=20), *documents("music", 18), *documents("chess", 1)]
+        server.http.ok("POST", "/api/documents", [*first, *second])
+        topics = card(page, "Topics").locator(".pick")
+        expect(topics).to_contain_text(["new18", "shrinking12"])
+        expect(page.locator(".ribbon")).to_have_count(3)
+        topics.nth(1).click()
+        expect(page.locator(".ribbon.lit")).to_have_count(1)
+        button(page, "Earlier window").click()
+        expect(topics.and_(page.locator("[aria-pressed=true]"))).to_contain_text("20")
+        topics.first.dblclick()
+        expect(button(page, "Zoom out")).to_be_enabled()
+        expect(card(page, "Documents").locator(".pick")).to_have_count(20)

@@ -1,0 +1,139 @@
+"""The guard is tested as a pure function, and otherwise only against the test's own site."""
+
+import asyncio
+import gzip
+from ipaddress import ip_address
+
+import pytest
+
+from starsieve_agents.web.addresses import Refused, is_public
+from starsieve_agents.web.crawler import Limits, crawl
+from starsieve_agents.web.search import search
+
+
+def fetch(*urls, guard=None, **limits):
+    found = asyncio.run(crawl(urls, Limits(**limits), guard))
+    return [page.title or page.text for page in found.pages], [skipped.cause for skipped in found.skipped]
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1"),
+        *("192.0.0.200", "224.0.0.1", "255.255.255.255", "::", "::1", "fe80::1", "fd00::1", "fec0::1", "ff02::1"),
+        *("::ffff:10.0.0.1", "::10.0.0.1", "64:ff9b::10.0.0.1", "2002:a00:1::"),
+    ],
+)
+def test_addresses_that_are_not_public(address):
+    assert not is_public(ip_address(address))
+
+
+@pytest.mark.parametrize("address", ["93.184.216.34", "2606:4700::1", "::ffff:93.184.216.34", "64:ff9b::93.184.216.34"])
+def test_public_addresses(address):
+    assert is_public(ip_address(address))
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_guarded_fetch_never_reaches_loopback(site, host):
+    titles, [cause] = fetch(site.page("/", "Private").replace("127.0.0.1", host), guard=is_public)
+    assert (titles, site.asked) == ([], [])
+    assert "--allow-private-fetch" in cause
+
+
+@pytest.mark.parametrize("first", ["/moved", "/robots.txt"])
+def test_the_guard_is_asked_again_after_a_redirect(site, first):
+    site.put(first, status=302, location=site.page("/private", "Private"))
+    titles, [cause] = fetch(site.url + "/moved", guard=lambda address: first not in site.asked)
+    assert titles == []
+    assert "private or loopback" in cause
+    assert "/private" not in site.asked
+
+
+def test_a_guarded_fetch_still_names_the_host(site):
+    url = site.page("/", "Home")
+    assert fetch(url, guard=lambda address: True) == (["Home"], [])
+    assert site.hosts == {site.url.removeprefix("http://")}
+
+
+def test_links_are_followed_to_the_depth_once_each_and_on_their_site(site):
+    with type(site)() as other:
+        home = site.page("/", "Home", "a", "/a#part", "mailto:x@example.org", other.page("/", "Elsewhere"), "http://[")
+        site.page("/a", "A", "/", "/b")
+        site.page("/b", "B")
+        assert fetch(home) == (["Home"], [])
+        assert fetch(home, depth=1) == (["Home", "A"], [])
+        site.asked.clear()
+        assert fetch(site.url, depth=3) == (["Home", "A", "B"], [])
+        assert (site.asked, other.asked) == (["/robots.txt", "/", "/a", "/b"], [])
+
+
+def test_robots_txt_is_obeyed_also_after_a_redirect(site):
+    site.put("/robots.txt", b"User-agent: *\nDisallow: /*-draft$\n", content_type="text/plain")
+    moved = site.put("/moved", status=301, location=site.page("/a-draft", "Draft"))
+    assert fetch(moved, site.page("/final", "Final")) == (["Final"], ["the site's robots.txt forbids it"])
+    assert "/a-draft" not in site.asked
+
+
+def test_nothing_is_fetched_while_robots_txt_fails(site):
+    site.put("/robots.txt", status=503)
+    assert fetch(site.page("/", "Home")) == ([], ["the site's robots.txt could not be read: HTTP 503"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ({"status": 404}, "HTTP 404"),
+        ({"content_type": "application/pdf"}, "application/pdf"),
+        ({"body": b"a" * 1001}, "larger than the limit of 1,000 bytes"),
+        ({"body": gzip.compress(b"a" * 50_000), "content_encoding": "gzip"}, "larger than the limit"),
+        ({"body": b"a", "content_encoding": "gzip, gzip"}, "compressed"),
+        ({"status": 302, "location": "/bad"}, "more than 5 redirects"),
+        ({"status": 302, "location": "urn:/text"}, "http:// or https://"),
+    ],
+)
+def test_a_bad_answer_is_skipped_with_its_cause(site, answer, cause):
+    titles, [given] = fetch(site.put("/bad", **answer), site.page("/", "Good"), max_bytes=1000)
+    assert titles == ["Good"]
+    assert cause in given
+
+
+@pytest.mark.parametrize("url", ["no scheme", "data:,text", "http://", "http://[", "http://xn--/"])
+def test_what_is_not_a_web_url_is_skipped(url):
+    assert [len(part) for part in fetch(url, guard=lambda address: False)] == [0, 1]
+
+
+def test_time_limits(site):
+    slow = site.put("/slow", None)
+    assert fetch(slow, page_seconds=0.2) == ([], ["no whole answer within 0.2 s"])
+    assert fetch(slow, total_seconds=0.2) == ([], ["the time limit of 0.2 s was reached"])
+
+
+def test_the_page_limit_names_what_it_left_out(site):
+    urls = [site.page(f"/{name}", name) for name in "abc"]
+    assert fetch(*urls, max_pages=2) == (["a", "b"], ["the limit of 2 pages was reached"])
+
+
+def test_a_page_is_read_in_the_encoding_that_it_or_its_header_names(site):
+    urls = [
+        site.put("/meta", '<meta charset="windows-1251"><title>Привет</title>'.encode("cp1251")),
+        site.put("/header", "café".encode("latin-1"), content_type="text/plain; charset=ISO-8859-1"),
+        site.put("/gzip", gzip.compress("<title>小麦</title>".encode()), content_encoding="gzip"),
+    ]
+    assert fetch(*urls) == (["Привет", "café", "小麦"], [])
+
+
+@pytest.mark.parametrize("ending", ["", "/", "/search"])
+def test_a_search_reads_result_pages_until_it_has_enough(site, ending):
+    site.results = [f"{site.url}/{number}" for number in range(5)]
+    assert asyncio.run(search(site.url + ending, "wheat & rye", 3)) == site.results[:3]
+    assert site.searches == [{"q": ["wheat & rye"], "format": ["json"], "pageno": [page]} for page in "12"]
+    assert asyncio.run(search(site.url + ending, "wheat", 50)) == site.results
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"), [({"status": 403}, r"search\.formats"), ({"status": 429}, "429"), ({}, "not SearXNG's JSON")]
+)
+def test_a_failed_search_says_what_to_do(site, answer, cause):
+    site.put("/search", b"<html>", **answer)
+    with pytest.raises(Refused, match=cause):
+        asyncio.run(search(site.url, "wheat", 3))
