@@ -104,9 +104,8 @@ def main() -> None:
             with timing("import", "http"):
                 request("POST", "/api/import", export)
 
-    print(
-        f"{len(bulk):,} documents, {len(profiles):,} profiles, {decisions:,} decisions, export {len(export) / 1e6:.1f} MB"
-    )
+    print(f"{len(bulk):,} documents, {len(profiles):,} profiles, {decisions:,} decisions")
+    print(f"the export takes {len(export) / 1e6:.1f} MB")
     print(f"{'median':20}{'http':>12}{'library':>12}")
     print(
         f"{'documents a second':20}"

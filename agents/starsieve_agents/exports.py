@@ -9,9 +9,9 @@ from typing import IO
 
 import msgspec
 from msgspec import Struct
-from starsieve.filtering.engine import Filter
 
 from starsieve.errors import InvalidInput, UnknownProfile, UnreadableState
+from starsieve.filtering.engine import Filter
 from starsieve_agents.backend import Backend
 from starsieve_agents.journal import ProfileImported
 
@@ -36,7 +36,8 @@ class ExportWriter:
     """Gives the file in pieces. The last holds gzip's checksum, so readers notice a file that was cut short."""
 
     def __init__(self) -> None:
-        self._compressor = zlib.compressobj(level=1, wbits=GZIP)
+        # Vectors hardly repeat: searching for matches takes three times as long, and saves 5%.
+        self._compressor = zlib.compressobj(level=1, wbits=GZIP, strategy=zlib.Z_RLE)
 
     def start(self) -> bytes:
         return self._line(Header(FORMAT, VERSION))

@@ -21,6 +21,8 @@ from starsieve_agents.operations import Counts, Meter, ProcessStatus, ShardStatu
 
 HISTORY_BYTES = 512 * 2**20
 SNAPSHOT_SECONDS = 5
+SNAPSHOT_SHARE = 0.1  # of the decider's time: slow snapshots come less often
+LONGEST_REPLAY_SECONDS = 60
 STALL_SECONDS = 300
 SUMMARY_SHARE = 0.05  # of the decider's time that listing the profiles may take, however often it is asked for
 KINDS = {Arrived: "document", ProfilePut: "profile", Judged: "feedback"}
@@ -41,6 +43,7 @@ class EmbeddedBackend:
         self._waiting = 0
         self._busy_since: float | None = None
         self._saved: float | None = None
+        self._save_due = 0.0
         self._summaries: list[Summary] = []
         self._summaries_until = 0.0
         self.metrics.shards.set(1)
@@ -103,11 +106,8 @@ class EmbeddedBackend:
             durable = self._loaded()
             before = Counts.of(durable.decider.sieve)
             output = durable.commit(events)
-            if time.time() - (self._saved or 0) > SNAPSHOT_SECONDS:
-                with self.metrics.snapshot_seconds.time():
-                    durable.save()
-                self._saved = time.time()
-                self.metrics.snapshot_time.set(self._saved)
+            if time.monotonic() >= self._save_due:
+                self._save(durable)
         except Exception as error:
             self._durable = None  # memory may be ahead of the disk
             self.faults["decider"] = f"the last change could not be stored: {error}"
@@ -123,6 +123,15 @@ class EmbeddedBackend:
         self._count(events, added, arrival)
         self.metrics.dead_letters.inc(len(output.dead_letters))
         self.metrics.profiles.set(len(durable.decider.sieve))
+
+    def _save(self, durable: DurableDecider) -> None:
+        start = time.monotonic()
+        durable.save()
+        taken = time.monotonic() - start
+        self._saved = time.time()
+        self._save_due = start + taken + min(max(SNAPSHOT_SECONDS, taken / SNAPSHOT_SHARE), LONGEST_REPLAY_SECONDS)
+        self.metrics.snapshot_seconds.observe(taken)
+        self.metrics.snapshot_time.set(self._saved)
 
     def _count(self, events: Sequence[Event], added: Counts, arrival: float) -> None:
         shapes: Counter[type] = Counter(map(type, events))
