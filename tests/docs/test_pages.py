@@ -1,3 +1,4 @@
+import re
 from contextlib import closing
 
 import pytest
@@ -37,3 +38,9 @@ def test_a_broken_command_is_noticed(tmp_path, prefix, kafka, redis_server):
         pytest.raises(AssertionError, match=r"(?s)page.md:5.*No such command"),
     ):
         session.play(blocks_of(page))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_to_files_that_exist(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
