@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +53,7 @@ def _poll(
     from starsieve_agents.connections.errors import ServerError
     from starsieve_agents.inputs.polling import Poller
 
-    with closing(Poller(problems, state)) as poller:
+    with closing(Poller(problems, state)) as poller, suppress(KeyboardInterrupt):
         reached = False
         while True:
             try:

@@ -1,13 +1,15 @@
 """Progress and notes, on standard error. Bars and spinners show only on a terminal."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
 
 from starsieve_agents.output.terminal import error_console, printable
 
 Item = TypeVar("Item")
+
+_stops: list[Callable[[], None]] = []  # of the bars on show
 
 
 class Report(Protocol):
@@ -39,7 +41,16 @@ def working(label: str, total: float | None = None) -> Iterator[Report]:
     columns = (label_column, BarColumn(), TaskProgressColumn(), detail_column, TimeElapsedColumn())
     with Progress(*columns, console=error_console(), transient=True, redirect_stdout=False) as progress:
         task = progress.add_task(printable(label), total=total, detail="")
-        yield lambda done, detail="": progress.update(task, completed=done, detail=detail)
+        _stops.append(progress.stop)
+        try:
+            yield lambda done, detail="": progress.update(task, completed=done, detail=detail)
+        finally:
+            _stops.remove(progress.stop)
+
+
+def hide_bars() -> None:
+    for stop in reversed(_stops):
+        stop()
 
 
 def track(items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:

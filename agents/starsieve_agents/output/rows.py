@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from starsieve_agents.output.progress import hide_bars
 from starsieve_agents.output.terminal import printable, result_console
 
 Row = Mapping[str, Any] | msgspec.Struct
@@ -40,7 +41,9 @@ def write_json_lines(rows: Iterable[object]) -> None:
     lines = _encoder.encode_lines(rows)
     if sys.stdout.isatty():
         result_console().out(lines.decode(), end="")
-    else:
+    elif lines:
+        if not sys.stdout.seekable():
+            hide_bars()  # the next program in the pipe may print to the same terminal
         sys.stdout.buffer.write(lines)
         sys.stdout.buffer.flush()
 
