@@ -1,7 +1,9 @@
 """One prefix on real servers, seen from outside through plain kafka-python."""
 
 import json
+import time
 from contextlib import ExitStack
+from uuid import uuid4
 
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 
@@ -10,7 +12,9 @@ from starsieve_agents.connections.admin import admin_client, describe_topics, en
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.redis import RedisSettings
 from starsieve_agents.connections.topics import MESSAGE_BYTES, Topics
+from starsieve_agents.decider import shard_of
 from starsieve_agents.worker.snapshots import Snapshots
+from worker import made_up
 from worker.processes import WorkerProcess
 
 
@@ -39,7 +43,10 @@ class Tail:
     def read(self):
         """All records up to the present end."""
         ends = self.consumer.end_offsets(self.partitions)
-        eventually(lambda: not self.poll() and all(self.consumer.position(tp) >= end for tp, end in ends.items()))
+        deadline = time.monotonic() + 120
+        while any(self.consumer.position(tp) < end for tp, end in ends.items()):
+            assert time.monotonic() < deadline
+            self.poll()
         return self.records
 
     def wait_for(self, count):
@@ -59,7 +66,7 @@ class Deployment(ExitStack):
         ensure_topics(self.admin, self.topics.plan(shards))
         self.redis = self.enter_context(RedisSettings(redis).connect())
         self.producer = self.new_producer()
-        self._tails = {}
+        self._tails, self._watchers = {}, set()
 
     def new_producer(self, **options):
         producer = KafkaProducer(bootstrap_servers=self.kafka, max_request_size=MESSAGE_BYTES, **options)
@@ -104,6 +111,33 @@ class Deployment(ExitStack):
     def decisions(self, count=0):
         """All of them, once there are this many."""
         return [json.loads(record.value) for record in self.tail(self.topics.decisions).wait_for(count)]
+
+    def add_watchers(self):
+        """For `probe`: a profile in every shard."""
+        names = {shard_of(name, self.shards): name for name in (f"watcher{number}" for number in range(200))}
+        self.profiles(*map(made_up.watch, names.values()))
+        self._watchers |= {name.encode() for name in names.values()}
+
+    def probe(self, meanwhile=lambda: None):
+        """Waits until a new document in every partition is decided by every shard, and so is all that came before."""
+        topic, tail, seen = self.topics.documents[0], self.tail(self.topics.decisions), []
+        names = [f"probe-{uuid4().hex}" for _ in self.tail(topic).partitions]
+        for partition, document in enumerate(made_up.beacons(*names)):
+            self.producer.send(topic, encode(document), partition=partition)
+
+        def decided():
+            meanwhile()
+            watched = (record for record in tail.poll() if record.key in self._watchers)
+            seen.extend(record for record in watched if json.loads(record.value)["doc_id"] in names)
+            return len(seen) >= len(self._watchers) * len(names)
+
+        eventually(decided, seconds=240)
+
+    def wait_for_feedback(self):
+        """Until all that was sent is in the journal."""
+        last = encode({"profile_id": "nobody", "doc_id": uuid4().hex, "relevant": True})
+        self.send(self.topics.feedback, last)
+        eventually(lambda: last in [record.value for record in self.tail(self.topics.dead_letters).read()])
 
     def end_of(self, topic):
         tail = self.tail(topic)

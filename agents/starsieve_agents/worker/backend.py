@@ -58,6 +58,8 @@ class WorkerBackend:
     async def submit(self, events: Sequence[Event]) -> None:
         with _unavailable():
             async with asyncio.timeout(PATIENCE_SECONDS):
+                while self._deciding.wanted is None:  # not yet in the group
+                    await asyncio.sleep(0.1)
                 position = await self._intake.submit(events)
         self._submitted = max(self._submitted, position)
         await self._deciding.reached(position, PATIENCE_SECONDS)  # holds a fast sender back

@@ -7,11 +7,12 @@ its offsets, its producer, its web server and its signal handlers are not used.
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 import faust
 import mode
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from faust.app.base import BootStrategy
 from faust.assignor.client_assignment import ClientAssignment
 from faust.assignor.partition_assignor import PartitionAssignor
 from faust.tables.manager import TableManager
@@ -33,10 +34,11 @@ class BatchSource(Protocol):
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
     logger = FAUST_LOG
+    app: "WorkerApp"
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         # Faust's own consumer is read_uncommitted and waits 1.5 s a fetch, with no setting for either.
-        settings: WorkerSettings = self.app.settings
+        settings = self.app.settings
         session_ms = int(settings.session_seconds * 1000)
         return AIOKafkaConsumer(
             **input_options(settings.kafka) | {"request_timeout_ms": max(20_000, 3 * session_ms)},
@@ -53,6 +55,7 @@ class _Consumer(driver.Consumer):
     """One event per fetch: Faust spends 140 microseconds on an event."""
 
     logger = FAUST_LOG
+    app: "WorkerApp"
 
     def _new_consumer_thread(self) -> _ConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
@@ -102,11 +105,11 @@ class _Tables(TableManager):
         await self.recovery.start()
 
 
-class _Boot(faust.App.BootStrategy):
+class _Boot(BootStrategy):
     enable_kafka_producer = False  # it cannot take part in our transactions, and only logs a failed send
 
 
-class AsFetched(faust.Schema):
+class AsFetched(faust.Schema[Any, Any]):
     """Hands the batch to the agent untouched."""
 
     def loads_value(self, app: Any, message: Any, **_: Any) -> Any:
@@ -143,6 +146,18 @@ class WorkerApp(faust.App):
     def _create_directories(self) -> None:
         """Nothing is kept on disk."""
 
+    def on_rebalance(self, started: Callable[[], None], ended: Callable[[set[TP]], None]) -> None:
+        """Ends sooner than `on_rebalance_complete`, which waits for the recovery of a changelog that is empty."""
+
+        async def revoked(*_: Any, **__: Any) -> None:
+            started()
+
+        async def assigned(_app: WorkerApp, partitions: set[TP], **_: Any) -> None:
+            ended(partitions)
+
+        cast(Any, self.on_partitions_revoked).connect(revoked, weak=False)
+        cast(Any, self.on_partitions_assigned).connect(assigned, weak=False)
+
     @property
     def reads_input(self) -> bool:
         """Whether the group has given this worker any input partition, or has yet to say."""
@@ -150,19 +165,20 @@ class WorkerApp(faust.App):
 
     async def with_consumer(self, call: Callable[..., Coroutine[Any, Any, Result]], *arguments: Any) -> Result:
         """Await `call(aiokafka_consumer, *arguments)` on the loop of Faust's consumer thread."""
-        thread = self.consumer._thread
+        thread = cast(_Consumer, self.consumer)._thread
         # Faust's own `call_thread` has two runners, which a commit that waits for the broker would use up.
         running = asyncio.run_coroutine_threadsafe(call(thread._ensure_consumer(), *arguments), thread.thread_loop)
         result: Result = await asyncio.wrap_future(running)
         return result
 
 
-class MemoryBackedTable(faust.Table):
+class MemoryBackedTable(faust.Table[Any, Any]):
     """A table with a store of our own and an empty changelog, whose partitions are still assigned to workers."""
 
     logger = FAUST_LOG
+    app: WorkerApp
 
-    def __init__(self, app: faust.App, *, make_store: Callable[[faust.Table], Any], **options: Any) -> None:
+    def __init__(self, app: WorkerApp, *, make_store: Callable[[Any], Any], **options: Any) -> None:
         super().__init__(app, **options)
         self._make_store = make_store
 
@@ -170,7 +186,7 @@ class MemoryBackedTable(faust.Table):
         return self._make_store(self)  # a store that is found by its URL gets that URL logged, password and all
 
     def _changelog_topic_name(self) -> str:
-        return str(self.app.settings.topics.shards)
+        return self.app.settings.topics.shards
 
     def on_key_set(self, key: Any, value: Any) -> None:
         """Faust would send the whole value to the changelog, and needs a current event for that."""

@@ -12,15 +12,15 @@ from functools import partial
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaError
 
-from starsieve.messages import Source
 from starsieve_agents.connections.errors import ServerError
-from starsieve_agents.ingest import Ingest, Record
-from starsieve_agents.journal import Event, Kind, Origin, packed_entries
+from starsieve_agents.ingest import Ingest
+from starsieve_agents.journal import Event, Kind, packed_entries
 from starsieve_agents.monitoring.metrics import Metrics
 from starsieve_agents.worker import clients
 from starsieve_agents.worker.catalogue import Catalogue
 from starsieve_agents.worker.cursors import InputReader, Span
 from starsieve_agents.worker.deciding import Deciding
+from starsieve_agents.worker.entries import entries_of
 from starsieve_agents.worker.faust_internals import AsFetched, WorkerApp
 from starsieve_agents.worker.journal_topic import JournalWriter
 from starsieve_agents.worker.kafka_internals import Fetched, fetch_from
@@ -150,21 +150,7 @@ class Intake:
             self._metrics.ingested.labels(self._kind(span.partition.topic)).inc(len(span.records))
 
     def _entries(self, span: Span) -> list[bytes]:
-        topic, partition = span.partition
-        event = partial(self._ingest.event, self._kind(topic))
-        events = [
-            event(
-                Record(
-                    record.value,
-                    record.key,
-                    [(name, value or b"") for name, value in record.headers] if record.headers else [],
-                    Source(topic, partition, record.offset),
-                    record.timestamp / 1000 if record.timestamp and record.timestamp > 0 else None,
-                )
-            )
-            for record in span.records
-        ]
-        return list(packed_entries(time.time(), events, Origin(span.cursor.topic_id, partition, span.end)))
+        return entries_of(span, self._kind(span.partition.topic), self._ingest)
 
     def _kind(self, topic: str) -> Kind:
         return (

@@ -1,7 +1,7 @@
 """One decider at one position of the journal, with its shards. All of it runs in the engine's thread."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,12 +9,13 @@ import msgspec
 from aiokafka import ConsumerRecord
 
 from starsieve_agents.decider import Decider, Output, Parts, shard_of
-from starsieve_agents.journal import Entry, Erased, Headers, Judged, ProfileDeleted, unpack
+from starsieve_agents.journal import Arrived, Entry, Erased, Event, Headers, Judged, ProfileDeleted, unpack
 from starsieve_agents.operations import Counts
 from starsieve_agents.worker.publisher import OutputRecord, Records
 from starsieve_agents.worker.settings import WorkerSettings
 from starsieve_agents.worker.snapshots import ShardState
 
+RUN_DOCUMENTS = 500
 TURN_SECONDS = 0.025  # then output is handed on, and readers get their turn at the engine
 
 NO_HEADERS: Headers = []
@@ -56,24 +57,39 @@ class Lane:
     def shards(self) -> set[int]:
         return self.decider.shards
 
-    def apply(self, records: Iterable[ConsumerRecord], published: Mapping[int, int]) -> Turn:
+    def apply(self, records: Sequence[ConsumerRecord], published: Mapping[int, int]) -> Turn:
         """As many entries as fit in one turn."""
         turn, deadline = Turn(), time.monotonic() + TURN_SECONDS
-        silent_below = min(published.values())
-        for record in records:
-            entry = unpack(record.value, Entry)
+        for entry, position in self._merged(records, set(published.values())):
             before = Counts.of(self.decider.sieve)
             outputs = self.decider.apply(entry)  # step 3
-            self.position = record.offset + 1
-            now = time.time()
+            self.position, now = position, time.time()
             for shard, output in outputs.items():
-                if record.offset >= published[shard]:
+                if position > published[shard]:
                     self._encode(turn, shard, output, now)
-            if record.offset >= silent_below:
+            if position > min(published.values()):
                 self._count(turn, entry, before, now)
             if time.monotonic() > deadline:
                 break
         return turn
+
+    def _merged(self, records: Sequence[ConsumerRecord], stops: set[int]) -> Iterator[tuple[Entry, int]]:
+        """Entries with the position after each. Runs of documents become one: the filter's cost per call is high."""
+        run: list[Event] = []
+        moment = 0.0
+        for record in records:
+            entry = unpack(record.value, Entry)
+            if not all(type(event) is Arrived for event in entry.events):
+                if run:
+                    yield Entry(moment, run), record.offset
+                    run = []
+                yield entry, record.offset + 1
+                continue
+            moment = moment if run else entry.time
+            run += self.decider.marks.fresh(entry)
+            if len(run) >= RUN_DOCUMENTS or record.offset + 1 in stops or record is records[-1]:
+                yield Entry(moment, run), record.offset + 1
+                run = []
 
     def _encode(self, turn: Turn, shard: int, output: Output, now: float) -> None:
         traces = output.traces

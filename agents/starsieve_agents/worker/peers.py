@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import suppress
 from typing import Any, Literal
 from uuid import uuid4
@@ -44,7 +44,7 @@ class Peers:
         self._channel = f"{prefix}:questions:{journal}"  # channels span Redis's databases, and prefixes may not
         self._answering: set[asyncio.Task[None]] = set()
 
-    async def ask(self, question: Question) -> AsyncIterator[Answer]:
+    async def ask(self, question: Question) -> AsyncGenerator[Answer, None]:
         """The answers of the other workers, as long as they come in time. Raises ServerError."""
         question.asker, question.reply_to = self._name, f"{self._prefix}:answers:{uuid4().hex}"
         with self._redis.explained():

@@ -39,13 +39,14 @@ async def published_position(kafka: KafkaSettings, name: str, journal: str) -> O
 class Publisher:
     """After any error, whether the transaction took place is unknown: close it, and take over anew."""
 
-    def __init__(self, producer: AIOKafkaProducer, name: str, journal: str, note: str, position: int | None) -> None:
-        self._producer, self._name, self._journal, self._note = producer, name, TopicPartition(journal, 0), note
-        self.position = position
+    def __init__(self, producer: AIOKafkaProducer, name: str, journal: str, found: OffsetAndMetadata | None) -> None:
+        self._producer, self._name, self._journal = producer, name, TopicPartition(journal, 0)
+        self.position: int | None = found.offset if found else None
+        self.note: str = found.metadata if found else ""  # a few words that are committed with the position
 
     @classmethod
-    async def take_over(cls, kafka: KafkaSettings, name: str, journal: str, note: str = "") -> Self:
-        """Fences the last publisher of this name and settles its open transaction. `note` is kept with the position."""
+    async def take_over(cls, kafka: KafkaSettings, name: str, journal: str) -> Self:
+        """Fences the last publisher of this name and settles its open transaction."""
         producer = clients.producer(kafka, name)
         try:
             async with asyncio.timeout(clients.TRANSACTION_SECONDS):
@@ -54,7 +55,7 @@ class Publisher:
         except BaseException:
             await abandon(producer)
             raise
-        return cls(producer, name, journal, note, published and published.offset)
+        return cls(producer, name, journal, published)
 
     async def publish(self, output: Iterable[Records], position: int) -> None:
         """The steps are numbered as in docs/guarantees.md."""
@@ -82,7 +83,7 @@ class Publisher:
         await asyncio.gather(*deliveries)
 
     async def _add_position(self, position: int) -> None:
-        await self._producer.send_offsets_to_transaction({self._journal: (position, self._note)}, self._name)
+        await self._producer.send_offsets_to_transaction({self._journal: (position, self.note)}, self._name)
 
     async def _commit(self) -> None:
         await self._producer.commit_transaction()

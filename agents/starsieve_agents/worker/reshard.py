@@ -105,9 +105,8 @@ def _divide(states: list[ShardState], count: int) -> dict[int, ShardState]:
 async def _publish_positions(settings: WorkerSettings, position: int) -> None:
     """Shard 0 comes last: the count that is noted with its position is the deployment's."""
     for shard in reversed(range(settings.shards)):
-        publisher = await Publisher.take_over(
-            settings.kafka, settings.shard_name(shard), settings.topics.journal, str(settings.shards)
-        )
+        publisher = await Publisher.take_over(settings.kafka, settings.shard_name(shard), settings.topics.journal)
+        publisher.note = str(settings.shards)
         try:
             await publisher.publish([], position)
         finally:

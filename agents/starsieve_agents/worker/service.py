@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from uuid import uuid4
 
 from aiokafka.errors import KafkaError
+from faust.types import TP
 from kafka import KafkaAdminClient
 
 from starsieve.errors import StarsieveError
@@ -35,7 +36,7 @@ from starsieve_agents.worker.offsets import FirstStart, GroupOffsets, first_star
 from starsieve_agents.worker.peers import Peers
 from starsieve_agents.worker.settings import WorkerSettings
 from starsieve_agents.worker.snapshots import Snapshots
-from starsieve_agents.worker.table import shard_table
+from starsieve_agents.worker.table import RedisStore, shard_table
 from starsieve_agents.worker.tally import Tally
 from starsieve_agents.worker.ticker import write_ticks
 from starsieve_agents.worker.watchdog import Watchdog
@@ -52,7 +53,7 @@ class Worker:
         self._settings, self._catalogue = settings, catalogue
         self._journal = catalogue.topics[settings.topics.journal].id
         self._tasks: set[asyncio.Task[Any]] = set()
-        self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._ended: asyncio.Future[BaseException | None] = asyncio.get_running_loop().create_future()
         name, prefix = f"{socket.gethostname()}:{os.getpid()}", settings.topics.prefix
         token = f"{name}:{uuid4().hex[:8]}"
 
@@ -60,7 +61,7 @@ class Worker:
         self._app = app = WorkerApp(settings)
         snapshots = Snapshots(settings.redis.connect(), prefix, settings.shards, self._journal, token)
         table = shard_table(app, snapshots, self.metrics)
-        self._store = table.data
+        self._store: RedisStore = table.data
         self._history = history = TopicHistory(settings, catalogue)
         tally = Tally(name, self.metrics, lambda forgettings: self._spawn(history.forget_everywhere(forgettings)))
         self._deciding = deciding = Deciding(settings, catalogue, table, tally, self._watchdog)
@@ -70,7 +71,7 @@ class Worker:
         self.backend = WorkerBackend(
             settings, ingest, history, self._intake, deciding, self._store, self._peers, tally, self._watchdog
         )
-        app.on_partitions_assigned.connect(self._assigned, weak=False)
+        app.on_rebalance(self._revoked, self._assigned)
 
         self.metrics.shards.set(settings.shards)
         self.metrics.ready.set_function(self.backend.ready)
@@ -78,8 +79,12 @@ class Worker:
         self.metrics.journal_lag.set_function(lambda: deciding.lag)
         self.metrics.profiles.set_function(lambda: sum(len(lane.decider.sieve) for lane in deciding.lanes))
 
-    async def _assigned(self, _app: WorkerApp, assigned: set[Any], **_: Any) -> None:
-        """Shards go on through a rebalance, and are given up only now: fencing makes that safe."""
+    def _revoked(self) -> None:
+        """Shards go on through a rebalance, and are given up only at its end: fencing makes that safe."""
+        self._deciding.rebalancing = True
+
+    def _assigned(self, assigned: set[TP]) -> None:
+        self._deciding.rebalancing = False
         self._deciding.wanted = {tp.partition for tp in assigned if tp.topic == self._settings.topics.shards}
         self._intake.reassigned()
 
@@ -105,7 +110,8 @@ class Worker:
                 self._spawn(clustering.supervise(self._settings, windows, self._journal, leads, self.metrics))
             ]
         try:
-            await self._ended
+            if error := await self._ended:
+                raise error
         finally:
             log.info("Stopping")
             server.stop()
@@ -127,13 +133,17 @@ class Worker:
         """An error in it ends the worker."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        task.add_done_callback(lambda _: task.cancelled() or task.exception() is None or self._end(task.exception()))
+        task.add_done_callback(self._finished)
         return task
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and task.exception():
+            self._end(task.exception())
 
     def _end(self, error: BaseException | None = None) -> None:
         if not self._ended.done():
-            self._ended.set_result(None) if error is None else self._ended.set_exception(error)
+            self._ended.set_result(error)
 
 
 def run_worker(settings: WorkerSettings, ingest: Ingest, http: HttpSettings, windows: WindowRules | None) -> NoReturn:
@@ -180,5 +190,6 @@ async def _at_most(seconds: float, *work: Any) -> None:
 
 
 def _exit_with(cause: str) -> NoReturn:
-    log.error("The worker stops: %s", cause)
+    advice = ": grant the ACLs that `starsieve topics` prints" if "AuthorizationFailed" in cause else ""
+    log.error("The worker stops: %s%s", cause, advice)
     os._exit(1)

@@ -24,7 +24,7 @@ CHECK_SECONDS = 1.0  # how soon an emptied Redis is refilled
 log = logging.getLogger(__name__)
 
 
-class RedisStore(memory.Store):
+class RedisStore(memory.Store[int, ShardState]):
     """In memory for reads, written behind to Redis. A value must be published before it is put here.
 
     A shard that the worker has given up stays until Redis holds a later state of it: it may be the only copy.
@@ -101,7 +101,7 @@ class RedisStore(memory.Store):
             return await asyncio.get_running_loop().run_in_executor(self._thread, function, *arguments)
 
 
-def shard_table(app: WorkerApp, snapshots: Snapshots, metrics: Metrics) -> MemoryBackedTable:
+def shard_table(app: WorkerApp, snapshots: Snapshots, metrics: Metrics) -> Any:
     """Maps a shard to its ShardState: the parts of each of its profiles. `table.data` is the RedisStore."""
     table = MemoryBackedTable(
         app,

@@ -32,12 +32,8 @@ class Taken(NamedTuple):
 async def take_over(
     settings: WorkerSettings, catalogue: Catalogue, store: RedisStore, shards: Collection[int]
 ) -> dict[int, Taken]:
-    fencing = [
-        asyncio.create_task(
-            Publisher.take_over(settings.kafka, settings.shard_name(n), settings.topics.journal, str(settings.shards))
-        )
-        for n in shards
-    ]
+    kafka, journal = settings.kafka, settings.topics.journal
+    fencing = [asyncio.create_task(Publisher.take_over(kafka, settings.shard_name(n), journal)) for n in shards]
     try:
         publishers = dict(zip(shards, await asyncio.gather(*fencing), strict=True))
         states = await _states(settings, catalogue, store, shards)
@@ -49,6 +45,7 @@ async def take_over(
         raise
     taken = {}
     for shard, publisher in publishers.items():
+        publisher.note = str(settings.shards)
         if publisher.position is None and states[shard].position:
             log.warning("Kafka has forgotten what shard %d has published; it goes on from its snapshot", shard)
         taken[shard] = Taken(publisher, max(publisher.position or 0, states[shard].position), states[shard])

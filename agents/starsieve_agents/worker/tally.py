@@ -18,7 +18,7 @@ class _Unpublished(NamedTuple):
 
 
 class Tally:
-    def __init__(self, name: str, metrics: Metrics, on_forgetting: Callable[[list[Forgetting]], None]) -> None:
+    def __init__(self, name: str, metrics: Metrics, on_forgetting: Callable[[list[Forgetting]], object]) -> None:
         self.metrics, self.meter, self.funnel = metrics, Meter(name), Counts()
         self._on_forgetting = on_forgetting
         self._unpublished: deque[_Unpublished] = deque()

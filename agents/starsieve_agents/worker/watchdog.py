@@ -20,7 +20,6 @@ class Duty:
     name: str
     idle_seconds: float = 0.0
     cause: str | None = None  # the last error, to be shown if no progress follows
-    excused: bool = False
 
     def done(self) -> None:
         self.idle_seconds, self.cause = 0.0, None
@@ -32,25 +31,25 @@ class Duty:
             log.warning("%s will be tried again: %s", self.name.capitalize(), cause)
         self.cause = cause
 
-    @contextmanager
-    def unlimited(self) -> Iterator[None]:
-        """For work whose time grows with the state, such as loading it."""
-        self.excused = True
-        try:
-            yield
-        finally:
-            self.excused = False
-            self.done()
-
 
 class Watchdog:
     def __init__(self, limit_seconds: float) -> None:
         self._limit = limit_seconds
         self._duties: list[Duty] = []
+        self._counting = True
 
     def duty(self, name: str) -> Duty:
         self._duties.append(Duty(name))
         return self._duties[-1]
+
+    @contextmanager
+    def unlimited(self) -> Iterator[None]:
+        """For work whose time grows with the state, such as loading it."""
+        self._counting = False
+        try:
+            yield
+        finally:
+            self._counting = True
 
     def problem(self, share: float = UNHEALTHY_SHARE) -> str | None:
         stalled = [
@@ -70,5 +69,5 @@ class Watchdog:
             time.sleep(CHECK_SECONDS)
             for duty in self._duties:
                 # Counted, not read from the clock: time in which the whole process was paused is no stall.
-                duty.idle_seconds += 0 if duty.excused else CHECK_SECONDS
+                duty.idle_seconds += CHECK_SECONDS if self._counting else 0
         give_up(problem)

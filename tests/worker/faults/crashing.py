@@ -1,0 +1,79 @@
+"""The `starsieve` command, but it kills itself just after commit step N once the file `crash-PID-N` exists.
+
+It looks in the folder $CRASHES. The steps are numbered as in docs/guarantees.md. With the file `crash-PID-window`, the
+worker and its clusterer die between sending a window and committing it.
+"""
+
+import inspect
+import os
+import signal
+import sys
+from pathlib import Path
+
+STEPS = range(1, 8)
+PROGRAM = [sys.executable, __file__]
+
+
+def armed(pid, step):
+    return Path(os.environ["CRASHES"], f"crash-{pid}-{step}").exists()
+
+
+def crash_after(owner, name, step, matters=lambda *_: True):
+    original = getattr(owner, name)
+
+    def after(result, arguments):
+        if armed(os.getpid(), step) and matters(result, *arguments):
+            os.kill(os.getpid(), signal.SIGKILL)
+        return result
+
+    async def awaited(*arguments):
+        return after(await original(*arguments), arguments)
+
+    def called(*arguments):
+        return after(original(*arguments), arguments)
+
+    setattr(owner, name, awaited if inspect.iscoroutinefunction(original) else called)
+
+
+def main():
+    from starsieve_agents import cli
+    from starsieve_agents.worker.intake import Intake
+    from starsieve_agents.worker.lane import Lane
+    from starsieve_agents.worker.offsets import GroupOffsets
+    from starsieve_agents.worker.publisher import Publisher
+    from starsieve_agents.worker.snapshots import Snapshots
+
+    send, has_output = Publisher._send, {}
+
+    async def noting_output(publisher, output):
+        has_output[publisher] = bool(output)
+        await send(publisher, output)
+
+    Publisher._send = noting_output
+    crash_after(Intake, "_copy", 1, lambda _, intake, spans: spans)
+    crash_after(GroupOffsets, "commit", 2)
+    crash_after(Lane, "apply", 3, lambda turn, *_: turn.output)
+    for step, name in enumerate(["_send", "_add_position", "_commit"], start=4):
+        crash_after(Publisher, name, step, lambda _, publisher, *__: has_output[publisher])
+    crash_after(Snapshots, "_write", 7)
+    cli.main(prog_name="starsieve")
+
+
+def watch_the_clusterer():
+    from starsieve_agents.worker.publisher import Publisher
+
+    send = Publisher._send
+
+    async def send_and_die(publisher, output):
+        await send(publisher, output)
+        if output[0].records and armed(os.getppid(), "window"):
+            os.kill(os.getppid(), signal.SIGKILL)
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    Publisher._send = send_and_die
+
+
+if __name__ == "__main__":
+    main()
+elif __name__ == "__mp_main__":
+    watch_the_clusterer()

@@ -1,0 +1,81 @@
+"""A seeded stream of documents, feedback, profile changes and bad records, sent from a thread."""
+
+import random
+import threading
+from collections import deque
+
+from worker import made_up
+from worker.deployment import encode
+
+STEADY_PROFILES = 24
+TURN_SECONDS = 0.05
+
+
+class Load(threading.Thread):
+    def __init__(self, deployment, seed, rate):
+        super().__init__(daemon=True)
+        self._topics, self._chance, self._rate = deployment.topics, random.Random(seed), rate
+        self._producer = deployment.new_producer(enable_idempotence=True, delivery_timeout_ms=600_000)
+        self._recent, self._count, self._profile_records = deque(maxlen=300), 0, 0
+        self._finished = threading.Event()
+        self._error = None
+        deployment.profiles(*made_up.profiles(STEADY_PROFILES))
+
+    def run(self):
+        try:
+            while not self._finished.wait(TURN_SECONDS):
+                for _ in range(round(self._rate * TURN_SECONDS)):
+                    self._send_one()
+        except Exception as error:
+            self._error = error
+
+    def finish(self):
+        self._finished.set()
+        self.join()
+        self._producer.flush()
+        assert self._error is None, repr(self._error)
+
+    def _send_one(self):
+        draw = self._chance.random()
+        if draw < 0.85 or not self._recent:
+            self._count += 1
+            self._recent.append(made_up.document(self._chance, f"d{self._count}"))
+            self._document(self._recent[-1])
+        elif draw < 0.96:
+            self._feedback()
+        elif draw < 0.97:
+            self._document(self._chance.choice(self._recent))
+        elif draw < 0.98:
+            self._document(made_up.document(self._chance, self._chance.choice(self._recent)["id"]))
+        elif draw < 0.99:
+            self._profile()
+        elif draw < 0.995:
+            self._producer.send(self._topics.documents[0], b'{"cut short": ')
+        else:
+            self._producer.send(self._topics.feedback, encode({"profile_id": "nobody", "doc_id": 1, "relevant": True}))
+
+    def _document(self, document):
+        self._producer.send(self._topics.documents[0], encode(document | {"profiles_before": self._profile_records}))
+
+    def _feedback(self):
+        """On the latest document as often as on an older one, so that some of it overtakes its document."""
+        chance = self._chance
+        document = chance.choice([self._recent[-1], chance.choice(self._recent)])
+        number = chance.choice([document["meta"]["topic"], chance.randrange(STEADY_PROFILES)])
+        truth = number % made_up.TOPICS == document["meta"]["topic"]
+        given = {
+            "profile_id": f"p{number}",
+            "doc_id": document["id"],
+            "relevant": chance.choices([truth, not truth, None], [18, 1, 1])[0],
+            "scope": chance.choices(["document", "star"], [9, 1])[0],
+        }
+        self._producer.send(self._topics.feedback, encode(given))
+
+    def _profile(self):
+        """Edit a steady profile, or make or delete a passing one."""
+        chance = self._chance
+        number = chance.randrange(2 * STEADY_PROFILES)
+        profile = made_up.profile(chance, f"p{number}", number % made_up.TOPICS)
+        deleted = number >= STEADY_PROFILES and chance.random() < 0.6
+        sent = self._producer.send(self._topics.profiles, None if deleted else encode(profile), profile["id"].encode())
+        self._profile_records = sent.get(timeout=600).offset + 1

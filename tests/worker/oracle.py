@@ -1,0 +1,102 @@
+"""What one library Filter makes of the input topics' records. From the journal it takes only their order."""
+
+import json
+from collections import defaultdict
+
+import msgspec
+
+from starsieve import Filter, InvalidInput
+from starsieve.errors import UnknownDocument, UnknownProfile
+from starsieve.messages import Source
+from starsieve.pages import accept
+from starsieve_agents.connections.admin import describe_topics
+from starsieve_agents.journal import Entry, unpack
+
+
+def in_journal_order(deployment):
+    """Every input record, once. Fails if the journal has left one out, or changed a partition's order."""
+    topics = deployment.topics
+    names = [*topics.documents, topics.profiles, topics.feedback]
+    named = {str(topic["topic_id"]): name for name, topic in describe_topics(deployment.admin, names).items()}
+    unread = {(r.topic, r.partition, r.offset): r for name in names for r in deployment.tail(name).read()}
+    ordered = []
+    for record in deployment.tail(topics.journal).read():
+        if (entry := unpack(record.value, Entry)).origin:
+            places = [(named[entry.origin.topic_id], entry.origin.partition, event.offset) for event in entry.events]
+            ordered += [unread.pop(place) for place in places if place in unread]
+    assert not unread, f"never journalled: {sorted(unread)[:10]}"
+    last = defaultdict(lambda: -1)
+    for record in ordered:
+        assert record.offset > last[record.topic, record.partition]
+        last[record.topic, record.partition] = record.offset
+    return ordered
+
+
+class Oracle:
+    def __init__(self, topics):
+        self.topics, self.sieve = topics, Filter()
+        self.decisions, self.refused = [], []
+        self.waiting = defaultdict(dict)  # feedback by document and profile
+        self.profile_records = 0
+
+    def apply(self, record):
+        source = Source(record.topic, record.partition, record.offset)
+        try:
+            value = record.value and json.loads(record.value)
+            if record.topic == self.topics.profiles:
+                self._profile(record.key.decode(), value)
+            elif record.topic == self.topics.feedback:
+                self._feedback(value)
+            else:
+                self._document(value, source)
+        except (InvalidInput, UnknownProfile, json.JSONDecodeError):
+            self.refused.append((*msgspec.structs.astuple(source), record.value))
+
+    def _profile(self, name, profile):
+        self.profile_records += 1
+        if profile:
+            self.decisions += self.sieve.put_profile(profile)
+        elif name in self.sieve:
+            self.sieve.delete_profile(name)
+
+    def _feedback(self, given):
+        self.waiting[given["doc_id"]].pop(given["profile_id"], None)
+        try:
+            self.sieve.feedback(
+                given["profile_id"], given["doc_id"], given["relevant"], scope=given.get("scope", "document")
+            )
+        except UnknownDocument:
+            self.waiting[given["doc_id"]][given["profile_id"]] = given
+
+    def _document(self, document, source):
+        assert self.profile_records >= document.get("profiles_before", 0), "a document has overtaken a profile"
+        self.decisions += self.sieve.process([accept(document, source)])
+        for given in self.waiting.pop(document["id"], {}).values():
+            self._feedback(given)
+
+
+def check_against_the_library(deployment):
+    """Call it when all input is decided. Returns the oracle."""
+    oracle = Oracle(deployment.topics)
+    for record in in_journal_order(deployment):
+        oracle.apply(record)
+    expected = _by_profile(json.loads(msgspec.json.encode(oracle.decisions)))
+    published = _by_profile(deployment.decisions())
+    assert published.keys() == expected.keys()
+    for name, decisions in expected.items():
+        for number, (ours, theirs) in enumerate(zip(decisions, published[name], strict=False)):
+            assert theirs == ours, f"decision {number} of {name}:\npublished {theirs}\nexpected  {ours}"
+        assert len(published[name]) == len(decisions), f"{name}: {len(published[name])} for {len(decisions)}"
+    letters = [
+        (dict(record.headers), record.value) for record in deployment.tail(deployment.topics.dead_letters).read()
+    ]
+    found = [(told["topic"].decode(), int(told["partition"]), int(told["offset"]), value) for told, value in letters]
+    assert sorted(found) == sorted(oracle.refused)
+    return oracle
+
+
+def _by_profile(decisions):
+    grouped = defaultdict(list)
+    for decision in decisions:
+        grouped[decision["profile_id"]].append(decision)
+    return grouped
