@@ -192,10 +192,12 @@ class History:
         for event in events:
             if isinstance(event, Erased):
                 self.decisions.blank("doc_id", str(event.doc_id))
-                spelling = msgspec.json.encode(str(event.doc_id))[1:-1]
-                self.clusters.rewrite(spelling, partial(_cluster_without, str(event.doc_id)))
+                self.drop_from_clusters(str(event.doc_id))
             elif isinstance(event, ProfileDeleted):
                 self.decisions.blank("key", event.profile_id)
+
+    def drop_from_clusters(self, doc_id: str) -> None:
+        self.clusters.rewrite(msgspec.json.encode(doc_id)[1:-1], partial(_cluster_without, doc_id))
 
 
 def _cluster_without(doc_id: str, json: bytes) -> bytes:

@@ -1,5 +1,6 @@
-"""The demo's first part, in the terminal: decisions with their reasons, then what one piece of feedback changes."""
+"""The demo's first part, in the terminal: decisions with their reasons, then what feedback changes."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
@@ -27,6 +28,10 @@ async def send(backend: Backend, kind: Kind, *messages: dict[str, Any]) -> None:
     await backend.submit([backend.ingest.event(kind, Record(msgspec.json.encode(one))) for one in messages])
 
 
+def dated(story: Story) -> Story:
+    return story | {"time": datetime.now(UTC).isoformat(timespec="seconds")}
+
+
 async def tour(backend: Backend) -> None:
     seen, coming = sample.stories()[:FIRST_STORIES], sample.stories()[FIRST_STORIES:]
     say = result_console().print
@@ -34,7 +39,7 @@ async def tour(backend: Backend) -> None:
     for profile in sample.profiles():
         say(f"  {profile['id']:<9} {profile['keywords']}")
     await send(backend, "profile", *sample.profiles())
-    await send(backend, "document", *seen)
+    await send(backend, "document", *map(dated, seen))
     items = backend.history.decisions.page(after="", limit=1000)
     decisions = [msgspec.json.decode(item.json, type=Decision) for item in items]
     say(f"\n{len(seen)} stories pass (model-written, not real news), and {len(decisions)} are delivered:", style="bold")
@@ -51,13 +56,15 @@ def _decision_table(decisions: list[Decision]) -> Table:
 
 
 async def _teach(backend: Backend, seen: list[Story], coming: list[Story]) -> None:
-    """Play a reader who wants farm news, and turns down the recipe that scored best."""
+    """Play a reader who wants farm news: up for the first such story, and down for the recipe that scored best."""
+    news = _sections(seen, WANTED_SECTION)[0]
     recipes = _sections(seen, UNWANTED_SECTION)
     scores = [verdict.score or 0 for verdict in await _verdicts(backend, recipes)]
     recipe = recipes[scores.index(max(scores))]
     later = _sections(coming, UNWANTED_SECTION, WANTED_SECTION)
     before = await _verdicts(backend, later)
-    await send(backend, "feedback", {"profile_id": TAUGHT_PROFILE, "doc_id": recipe["id"], "relevant": False})
+    for story, relevant in ((news, True), (recipe, False)):
+        await send(backend, "feedback", {"profile_id": TAUGHT_PROFILE, "doc_id": story["id"], "relevant": relevant})
     after = await _verdicts(backend, later)
 
     table = _table(_line("a story still to come", 1), Column("before", width=14), Column("after", width=14))
@@ -65,8 +72,8 @@ async def _teach(backend: Backend, seen: list[Story], coming: list[Story]) -> No
     for story, old, new in sorted(rows[:SHOWN_CHANGES], key=lambda row: row[0]["meta"]["section"]):
         table.add_row(story["title"], _outcome(old), _outcome(new))
     say = result_console().print
-    say(f"The reader of `{TAUGHT_PROFILE}` wants farm news, and marks one story as not relevant:", style="bold")
-    say(f"  {recipe['title']}", table)
+    say(f"The reader of `{TAUGHT_PROFILE}` wants farm news, and judges two stories:", style="bold")
+    say(f"  relevant      {news['title']}\n  not relevant  {recipe['title']}", table)
 
 
 def _table(*columns: Column) -> Table:

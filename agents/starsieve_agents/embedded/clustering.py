@@ -8,7 +8,7 @@ from starsieve.windows.rules import WindowRules
 from starsieve_agents.clusterer.follower import Clusterer
 from starsieve_agents.clusterer.process import ClusteringProcess
 from starsieve_agents.embedded.backend import SNAPSHOT_SECONDS, EmbeddedBackend
-from starsieve_agents.journal import Entry, unpack
+from starsieve_agents.journal import Entry, Erased, unpack
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,8 @@ class Clustering:
         while not self._stopping.wait(POLL_SECONDS):
             for position, packed in self._store.entries(next_position):
                 start, next_position = time.monotonic(), position + 1
-                messages = clusterer.apply(position, unpack(packed, Entry))
+                entry = unpack(packed, Entry)
+                messages = clusterer.apply(position, entry)
                 if messages:
                     self._backend.metrics.clustering_seconds.observe(time.monotonic() - start)
                     self._backend.metrics.windows.inc(len({message.window for message in messages}))
@@ -56,4 +57,7 @@ class Clustering:
                         self._backend.history.add_clusters(messages)
                         self._store.advance("clusterer", clusterer.oldest_needed or 0, clusterer.state())
                     saved = start
+                for event in entry.events:
+                    if isinstance(event, Erased):  # its window may have been under way when it was erased
+                        self._backend.history.drop_from_clusters(str(event.doc_id))
             self._backend.faults.pop("clusterer", None)
