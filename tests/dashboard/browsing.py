@@ -2,7 +2,7 @@
 
 import shutil
 
-PATIENCE_MS = 10_000
+PATIENCE_MS = 30_000
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync"]
 
 

@@ -219,3 +219,15 @@ def test_profiles_are_paged_and_searched(page, server, name):
     expect(listed).to_have_count(100)
     button(page, "Show more").click()
     expect(listed).to_have_count(130)
+
+
+def test_the_list_of_profiles_counts_what_came_since_the_last_look(inbox, page):
+    inbox.open()
+    page.get_by_role("searchbox").fill(inbox.name)
+    listed = page.get_by_role("navigation", name="Profiles").get_by_role("link")
+    expect(listed).to_have_count(1)
+    expect(listed).to_have_attribute("aria-current", "page")
+    button(page, "New profile").click()
+    expect(page.get_by_role("heading", name="New profile")).to_be_visible()
+    inbox.send("One", "Two")
+    expect(listed).to_contain_text("+2")

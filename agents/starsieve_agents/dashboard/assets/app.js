@@ -33,7 +33,9 @@ async function signOut() {
 
 function Guarded({ children }) {
   const [error, retry] = useErrorBoundary(reportError);
-  return error ? html`<div class="page"><${Problem} error=${error} retry=${retry} /></div>` : children;
+  return error
+    ? html`<div class="page"><${Problem} error=${error} retry=${retry} /></div>`
+    : children;
 }
 
 function App() {
@@ -53,17 +55,28 @@ function App() {
   });
   return html`
     <header class="bar">
-      <a class="brand" href=${link("inbox")}><img src="assets/logo.svg" width="26" height="26" alt="" />starsieve</a>
+      <a class="brand" href=${link("inbox")}>
+        <img src="assets/logo.svg" width="26" height="26" alt="" />
+        starsieve
+      </a>
       <nav aria-label="Pages">
         ${Object.entries(PAGES).map(([target, { name, icon }]) => html`
-          <a href=${link(target)} aria-current=${target === current && "page"}><${Icon} name=${icon} />${name}</a>`)}
+          <a href=${link(target)} aria-current=${target === current && "page"}>
+            <${Icon} name=${icon} />
+            ${name}
+          </a>
+        `)}
       </nav>
       <span class="grow" />
       <${IconButton} icon="Keyboard" label="Keyboard shortcuts" class="wide-only" onClick=${() => setHelping(true)} />
       <${IconButton} icon="SunMoon" label="Switch light and dark" onClick=${switchTheme} />
-      ${info.data?.token_required && html`<${IconButton} icon="LogOut" label="Sign out" onClick=${reporting(signOut)} />`}
+      ${info.data?.token_required && html`
+        <${IconButton} icon="LogOut" label="Sign out" onClick=${reporting(signOut)} />
+      `}
     </header>
-    <main><${Guarded} key=${current}><${Page} query=${query} /><//></main>
+    <main>
+      <${Guarded} key=${current}><${Page} query=${query} /><//>
+    </main>
     ${helping && html`<${Shortcuts} close=${() => setHelping(false)} />`}
     <${Toasts} />
   `;
@@ -71,4 +84,7 @@ function App() {
 
 document.documentElement.dataset.theme = localStorage.theme ?? "";
 document.body.replaceChildren();
-render(html`<${App} />`, document.body);
+render(
+  html`<${App} />`,
+  document.body,
+);

@@ -23,7 +23,9 @@ export async function call(method, path, body) {
     throw new Error("The server cannot be reached.");
   });
   if (response.status === 401) location.reload(); // which shows the sign-in page
-  const answer = response.headers.get("content-type")?.includes("json") ? parse((await response.text()) || "null") : null;
+  const answer = response.headers.get("content-type")?.includes("json")
+    ? parse((await response.text()) || "null")
+    : null;
   if (response.ok) return answer;
   const cause = answer?.detail ?? `the server answered HTTP ${response.status}`;
   throw Object.assign(new Error(cause.charAt(0).toUpperCase() + cause.slice(1)), { status: response.status });

@@ -15,10 +15,15 @@ export function Dialog({ title, close, wide, children }) {
       opener?.focus({ preventScroll: true });
     };
   }, []);
-  return html`<dialog ref=${dialog} class=${wide && "wide"} aria-label=${title} closedby="any" onCancel=${close}>
-    <header><h2 dir="auto">${title}</h2><${IconButton} icon="X" label="Close" onClick=${close} /></header>
-    ${children}
-  </dialog>`;
+  return html`
+    <dialog ref=${dialog} class=${wide && "wide"} aria-label=${title} closedby="any" onCancel=${close}>
+      <header>
+        <h2 dir="auto">${title}</h2>
+        <${IconButton} icon="X" label="Close" onClick=${close} />
+      </header>
+      ${children}
+    </dialog>
+  `;
 }
 
 /** Asks, runs `action` with the form's data, and closes once that has worked, unless it `stays`. */
@@ -27,14 +32,16 @@ export function FormDialog({ title, verb, danger, stays, action, close, children
     await action(form);
     if (!stays) close();
   });
-  return html`<${Dialog} title=${title} close=${close}>
-    <form class="stack" onSubmit=${submit}>
-      ${children}
-      <${Problem} error=${error} />
-      <footer>
-        <${Button} onClick=${close}>Cancel<//>
-        <button class=${danger ? "danger" : "primary"} disabled=${busy}>${busy ? "Working…" : verb}</button>
-      </footer>
-    </form>
-  <//>`;
+  return html`
+    <${Dialog} title=${title} close=${close}>
+      <form class="stack" onSubmit=${submit}>
+        ${children}
+        <${Problem} error=${error} />
+        <footer>
+          <${Button} onClick=${close}>Cancel<//>
+          <button class=${danger ? "danger" : "primary"} disabled=${busy}>${busy ? "Working…" : verb}</button>
+        </footer>
+      </form>
+    <//>
+  `;
 }

@@ -20,7 +20,8 @@ export function duration(seconds) {
 
 /** As the server reads times: ISO 8601 in UTC unless it names a zone, or an epoch in any unit. */
 function dateOf(time) {
-  if (typeof time === "string" && !/^\d{16,}$/.test(time)) return new Date(/:\d\d(\.\d+)?$/.test(time) && !/[+-]\d\d:\d\d$/.test(time) ? `${time}Z` : time);
+  if (typeof time === "string" && !/^\d{16,}$/.test(time))
+    return new Date(/:\d\d(\.\d+)?$/.test(time) && !/[+-]\d\d:\d\d$/.test(time) ? `${time}Z` : time);
   let seconds = Number(time);
   while (Math.abs(seconds) >= 1e11) seconds /= 1000;
   return new Date(1000 * seconds);

@@ -14,7 +14,12 @@ export function useLoad(load, inputs, { every, delay = 0 } = {}) {
     let current = true;
     async function run(first) {
       if (first || !document.hidden) {
-        const outcome = await Promise.resolve().then(load).then((data) => ({ data, error: null }), (error) => ({ error }));
+        const outcome = await Promise.resolve()
+          .then(load)
+          .then(
+            (data) => ({ data, error: null }),
+            (error) => ({ error }),
+          );
         if (current) setState((before) => ({ ...before, ...outcome, answers: wanted }));
       }
       if (current && every) timer = setTimeout(run, every);
@@ -36,7 +41,12 @@ export function useSubmit(action) {
     event.preventDefault();
     if (state.busy) return;
     setState({ busy: true });
-    setState(await action(new FormData(event.target)).then(() => ({}), (error) => ({ error })));
+    setState(
+      await action(new FormData(event.target)).then(
+        () => ({}),
+        (error) => ({ error }),
+      ),
+    );
   }
   return { ...state, submit };
 }

@@ -3,7 +3,10 @@ import * as icons from "../vendor/icons.js";
 import { html } from "../vendor/preact.js";
 import { webUrl } from "./format.js";
 
-export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+export const classes = (flags) =>
+  Object.keys(flags)
+    .filter((name) => flags[name])
+    .join(" ");
 
 export function Icon({ name }) {
   const shapes = icons[name].map(([tag, attributes]) => html`<${tag} ...${attributes} />`);
@@ -11,7 +14,11 @@ export function Icon({ name }) {
 }
 
 export function Button({ icon, children, ...rest }) {
-  return html`<button type="button" ...${rest}>${icon && html`<${Icon} name=${icon} />`}${children}</button>`;
+  return html`
+    <button type="button" ...${rest}>
+      ${icon && html`<${Icon} name=${icon} />`}${children}
+    </button>
+  `;
 }
 
 export function IconButton({ label, class: more = "", ...rest }) {
@@ -19,46 +26,90 @@ export function IconButton({ label, class: more = "", ...rest }) {
 }
 
 export function Card({ title, note, class: more = "", children }) {
-  return html`<section class="card ${more}" aria-label=${title}>
-    <header><h2>${title}</h2><span class="hint">${note}</span></header>
-    ${children}
-  </section>`;
+  return html`
+    <section class="card ${more}" aria-label=${title}>
+      <header>
+        <h2>${title}</h2>
+        <span class="hint">${note}</span>
+      </header>
+      ${children}
+    </section>
+  `;
 }
 
 export function Field({ label, hint, children }) {
-  return html`<div class="field">
-    <label class="field"><span>${label}</span>${children}</label>
-    ${hint && html`<span class="hint">${hint}</span>`}
-  </div>`;
+  return html`
+    <div class="field">
+      <label class="field">
+        <span>${label}</span>
+        ${children}
+      </label>
+      ${hint && html`<span class="hint">${hint}</span>`}
+    </div>
+  `;
 }
 
 export function SearchBox({ label, value, change }) {
   const onKeyDown = (event) => event.key === "Escape" && event.target.blur();
-  return html`<input type="search" placeholder=${label} aria-label=${label} value=${value} onKeyDown=${onKeyDown} onInput=${(event) => change(event.target.value)} />`;
+  return html`
+    <input
+      type="search"
+      placeholder=${label}
+      aria-label=${label}
+      value=${value}
+      onKeyDown=${onKeyDown}
+      onInput=${(event) => change(event.target.value)}
+    />
+  `;
 }
 
 export function Empty({ icon, title, children }) {
-  return html`<div class="empty"><${Icon} name=${icon} /><h2>${title}</h2>${children}</div>`;
+  return html`
+    <div class="empty">
+      <${Icon} name=${icon} />
+      <h2>${title}</h2>
+      ${children}
+    </div>
+  `;
+}
+
+/** The server's messages put names between backticks. */
+export function Message({ text }) {
+  return text.split(/`([^`]*)`/).map((piece, index) =>
+    index % 2
+      ? html`<code>${piece}</code>`
+      : piece,
+  );
 }
 
 export function Problem({ error, retry }) {
   if (!error) return null;
-  return html`<div class="problem" role="alert">
-    <${Icon} name="CircleAlert" />
-    <p class="grow">${error.message}</p>
-    ${retry && html`<${Button} onClick=${retry}>Try again<//>`}
-  </div>`;
+  return html`
+    <div class="problem" role="alert">
+      <${Icon} name="CircleAlert" />
+      <p class="grow"><${Message} text=${error.message} /></p>
+      ${retry && html`<${Button} onClick=${retry}>Try again<//>`}
+    </div>
+  `;
 }
 
 /** Shows what `useLoad` gave, through the function that is its child. Old data stays beneath an error. */
 export function Loaded({ from, children: show }) {
-  const waiting = !from.error && html`<p class="loading" role="status">Loading…</p>`;
-  return html`<${Problem} error=${from.error} retry=${from.reload} />${from.data === undefined ? waiting : show(from.data)}`;
+  const waiting =
+    !from.error &&
+    html`<p class="loading" role="status">Loading…</p>`;
+  return html`
+    <${Problem} error=${from.error} retry=${from.reload} />
+    ${from.data === undefined ? waiting : show(from.data)}
+  `;
 }
 
 export function SiteLink({ url }) {
   const target = webUrl(url);
-  return target && html`<a href=${target.href} target="_blank" rel="noopener noreferrer">${target.host.replace(/^www\./, "")}</a>`;
+  return (
+    target &&
+    html`<a href=${target.href} target="_blank" rel="noopener noreferrer">${target.host.replace(/^www\./, "")}</a>`
+  );
 }
 
 /** Text with the given words marked. It stays text: nothing in it is read as markup. */
@@ -66,7 +117,13 @@ export function Marked({ text, terms = [] }) {
   if (!terms.length) return text;
   const spaced = String.raw`[[\p{L}\p{N}]--[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]]`;
   const edge = `(?:(?<!${spaced})|(?!${spaced}))`;
-  const words = terms.toSorted((a, b) => b.length - a.length).map((term) => term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  const words = terms
+    .toSorted((a, b) => b.length - a.length)
+    .map((term) => term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
   const pieces = text.split(new RegExp(`${edge}(${words.join("|")})${edge}`, "iv"));
-  return pieces.map((piece, index) => (index % 2 ? html`<mark>${piece}</mark>` : piece));
+  return pieces.map((piece, index) =>
+    index % 2
+      ? html`<mark>${piece}</mark>`
+      : piece,
+  );
 }

@@ -17,9 +17,16 @@ const SHORTCUTS = [
 ];
 
 export function Shortcuts({ close }) {
-  return html`<${Dialog} title="Keyboard shortcuts" close=${close}>
-    <dl class="shortcuts">
-      ${SHORTCUTS.map(([keys, meaning]) => html`<dt>${keys.map((key) => html`<kbd>${key}</kbd>`)}</dt><dd>${meaning}</dd>`)}
-    </dl>
-  <//>`;
+  return html`
+    <${Dialog} title="Keyboard shortcuts" close=${close}>
+      <dl class="shortcuts">
+        ${SHORTCUTS.map(([keys, meaning]) => html`
+          <dt>
+            ${keys.map((key) => html`<kbd>${key}</kbd>`)}
+          </dt>
+          <dd>${meaning}</dd>
+        `)}
+      </dl>
+    <//>
+  `;
 }

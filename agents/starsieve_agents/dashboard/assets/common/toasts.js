@@ -7,7 +7,10 @@ let show;
 export const toast = (text, more) => show({ text, ...more });
 
 /** Wraps an action so that the reader hears of its failure. */
-export const reporting = (action) => (...given) => action(...given).catch((error) => toast(error.message, { bad: true }));
+export const reporting =
+  (action) =>
+  (...given) =>
+    action(...given).catch((error) => toast(error.message, { bad: true }));
 
 export function Toasts() {
   const [message, setMessage] = useState();
@@ -16,10 +19,14 @@ export function Toasts() {
     const timer = setTimeout(setMessage, SHOWN_MS);
     return () => clearTimeout(timer);
   }, [message]);
-  return html`<div class="toasts" aria-live="polite">
-    ${message && html`<div class="toast ${message.bad ? "bad" : ""}">
-      <p>${message.text}</p>
-      ${message.undo && html`<button onClick=${message.undo}>Undo</button>`}
-    </div>`}
-  </div>`;
+  return html`
+    <div class="toasts" aria-live="polite">
+      ${message && html`
+        <div class="toast ${message.bad ? "bad" : ""}">
+          <p>${message.text}</p>
+          ${message.undo && html`<button onClick=${message.undo}>Undo</button>`}
+        </div>
+      `}
+    </div>
+  `;
 }

@@ -26,17 +26,29 @@ function Tabs({ id, query, report, reload }) {
   const [, Tab] = TABS[tab];
   const judging = useJudging(id, report, reload);
   const [reading, open] = useState();
-  const titles = useMemo(() => new Map([...report.judgements, ...report.vertices].map((one) => [String(one.doc_id), one.title])), [report]);
+  const titles = useMemo(
+    () => new Map([...report.judgements, ...report.vertices].map((one) => [String(one.doc_id), one.title])),
+    [report],
+  );
   useKeys({ u: judging.undo });
   return html`
     <header class="heading">
-      <a class="button quiet narrow-only" href=${link("inbox")} aria-label="All profiles"><${Icon} name="ArrowLeft" /></a>
-      <div class="grow"><h1 class="clip">${id}</h1><p class="hint clip">${report.summary.keywords}</p></div>
-      <a class="button" href=${link("inbox", { profile: id, tab: "edit" })}><${Icon} name="Pencil" />Edit</a>
+      <a class="button quiet narrow-only" href=${link("inbox")} aria-label="All profiles">
+        <${Icon} name="ArrowLeft" />
+      </a>
+      <div class="grow">
+        <h1 class="clip">${id}</h1>
+        <p class="hint clip">${report.summary.keywords}</p>
+      </div>
+      <a class="button" href=${link("inbox", { profile: id, tab: "edit" })}>
+        <${Icon} name="Pencil" />
+        Edit
+      </a>
     </header>
     <nav class="tabs" aria-label="Views of the profile">
       ${Object.entries(TABS).map(([name, [label]]) => html`
-        <a href=${link("inbox", { profile: id, tab: name })} aria-current=${name === tab && "page"}>${label}</a>`)}
+        <a href=${link("inbox", { profile: id, tab: name })} aria-current=${name === tab && "page"}>${label}</a>
+      `)}
     </nav>
     <${Tab} query=${query} desk=${{ id, report, titles, open, ...judging }} />
     ${reading && html`<${Reader} item=${reading} fetchText=${streamDocument} close=${() => open()} />`}
@@ -45,10 +57,19 @@ function Tabs({ id, query, report, reload }) {
 
 export function Desk({ id, query }) {
   const report = useLoad(() => get(`${profilePath(id)}/report`).catch(nullIfMissing), [id], { every: 5000 });
-  const missing = html`<${Empty} icon="Search" title="There is no such profile">
-    <p>It may have been deleted. <a href=${link("inbox")}>See all profiles</a>.</p>
-  <//>`;
-  return html`<div class="page stack">
-    <${Loaded} from=${report}>${(data) => (data ? html`<${Tabs} id=${id} query=${query} report=${data} reload=${report.reload} />` : missing)}<//>
-  </div>`;
+  const missing = html`
+    <${Empty} icon="Search" title="There is no such profile">
+      <p>It may have been deleted. <a href=${link("inbox")}>See all profiles</a>.</p>
+    <//>
+  `;
+  return html`
+    <div class="page stack">
+      <${Loaded} from=${report}>
+        ${(data) =>
+          data
+            ? html`<${Tabs} id=${id} query=${query} report=${data} reload=${report.reload} />`
+            : missing}
+      <//>
+    </div>
+  `;
 }

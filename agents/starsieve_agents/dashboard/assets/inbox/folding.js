@@ -1,12 +1,13 @@
 // Folds repeats and the further members of a star under their centre.
 
 /**
- * Takes decisions newest first, and gives stars by their latest delivery. A star's lead is its centre,
+ * Takes decisions newest first, and gives stars by their latest news. A star's lead is its centre,
  * or its earliest delivery where the centre is not among the decisions.
  */
 export function fold(decisions) {
   const latest = new Map(); // an updated document is shown once
-  for (const decision of decisions) if (!latest.has(String(decision.doc_id))) latest.set(String(decision.doc_id), decision);
+  for (const decision of decisions)
+    if (!latest.has(String(decision.doc_id))) latest.set(String(decision.doc_id), decision);
 
   const stars = new Map();
   const homes = new Map();
@@ -16,7 +17,7 @@ export function fold(decisions) {
     const key = original ?? centre;
     homes.set(decision.id, key);
     const members = stars.get(key) ?? [];
-    stars.delete(key);
+    if (!original) stars.delete(key); // a repeat is no reason to come to the top again
     stars.set(key, [...members, decision]);
   }
 

@@ -13,14 +13,22 @@ export function History({ desk }) {
   for (const judgement of desk.report.judgements) rows.set(String(judgement.doc_id), judgement);
   useStoryKeys();
   if (!rows.size) {
-    return html`<div class="card"><${Empty} icon="ThumbsUp" title="No judgements yet">
-      <p>Press a thumb on a delivery, or <kbd>y</kbd> and <kbd>n</kbd>. You can change your mind here.</p>
-    <//></div>`;
+    return html`
+      <div class="card">
+        <${Empty} icon="ThumbsUp" title="No judgements yet">
+          <p>Press a thumb on a delivery, or <kbd>y</kbd> and <kbd>n</kbd>. You can change your mind here.</p>
+        <//>
+      </div>
+    `;
   }
-  return html`<${Card} title="Feedback history" note=${counted(desk.report.judgements.length, "judgement")}>
-    <${Stories} items=${[...rows.values()].reverse().slice(0, limit)}>${(item) => html`
-      <${Story} item=${item} desk=${desk}><span>${item.delivered ? "Delivered" : "Not delivered"}</span><//>`}
+  return html`
+    <${Card} title="Feedback history" note=${counted(desk.report.judgements.length, "judgement")}>
+      <${Stories} items=${[...rows.values()].reverse().slice(0, limit)}>
+        ${(item) => html`
+          <${Story} item=${item} desk=${desk}><span>${item.delivered ? "Delivered" : "Not delivered"}</span><//>
+        `}
+      <//>
+      ${rows.size > limit && html`<${Button} class="more" onClick=${() => setLimit(limit + PAGE)}>Show older<//>`}
     <//>
-    ${rows.size > limit && html`<${Button} class="more" onClick=${() => setLimit(limit + PAGE)}>Show older<//>`}
-  <//>`;
+  `;
 }

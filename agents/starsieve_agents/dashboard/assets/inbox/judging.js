@@ -8,7 +8,9 @@ const verdictsIn = (report) => new Map(report.judgements.map((one) => [String(on
 
 function wording(count, relevant) {
   const what = count === 1 ? "" : ` ${counted(count, "document")}`;
-  return relevant === null ? `Took back the judgement${what && ` of${what}`}` : `Marked${what} ${relevant ? "relevant" : "not relevant"}`;
+  return relevant === null
+    ? `Took back the judgement${what && ` of${what}`}`
+    : `Marked${what} ${relevant ? "relevant" : "not relevant"}`;
 }
 
 export function useJudging(profileId, report, reload) {
@@ -32,7 +34,10 @@ export function useJudging(profileId, report, reload) {
   }
 
   async function send(feedback) {
-    const { waiting } = await post("api/feedback", feedback.map((one) => ({ profile_id: profileId, ...one })));
+    const { waiting } = await post(
+      "api/feedback",
+      feedback.map((one) => ({ profile_id: profileId, ...one })),
+    );
     if (waiting.length) throw new Error("The filter no longer holds that document.");
   }
 
@@ -52,7 +57,10 @@ export function useJudging(profileId, report, reload) {
   function judge(ids, pressed) {
     const relevant = ids.every((id) => verdict(id) === pressed) ? null : pressed;
     own.undoable.push(ids.map((id) => [id, verdict(id)]));
-    apply(ids.map((id) => [id, relevant]), () => toast(wording(ids.length, relevant), { undo }));
+    apply(
+      ids.map((id) => [id, relevant]),
+      () => toast(wording(ids.length, relevant), { undo }),
+    );
   }
 
   /** For a star whose members only the server knows. What to undo is read from the reports before and after. */
@@ -63,7 +71,9 @@ export function useJudging(profileId, report, reload) {
       const before = await current();
       await send([{ doc_id: id, relevant, scope: "star" }]);
       const after = await current();
-      const changed = [...new Set([...before.keys(), ...after.keys()])].filter((one) => before.get(one) !== after.get(one));
+      const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
+        (one) => before.get(one) !== after.get(one),
+      );
       changed.forEach((one) => own.pressed.set(one, relevant));
       own.undoable.push(changed.map((one) => [one, before.get(one) ?? null]));
       toast(wording(changed.length, relevant), { undo });

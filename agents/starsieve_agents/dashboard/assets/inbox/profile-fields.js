@@ -3,15 +3,25 @@ import { parse } from "../common/api.js";
 import { Button, Field, IconButton } from "../common/parts.js";
 import { html, useState } from "../vendor/preact.js";
 
-const pieces = (text, separator) => text.split(separator).map((piece) => piece.trim()).filter(Boolean);
+const pieces = (text, separator) =>
+  text
+    .split(separator)
+    .map((piece) => piece.trim())
+    .filter(Boolean);
 const eitherOf = (line) => (line.includes("|") ? pieces(line, "|") : line);
 
 // How each kind of value is written in a box, and read from it.
 const TEXT = { write: (value = "") => [value].flat().join(", "), read: (text) => text };
 const LINES = { write: (lines = []) => lines.join("\n"), read: (text) => pieces(text, "\n") };
-const CHOICES = { write: (lines = []) => lines.map((line) => [line].flat().join(" | ")).join("\n"), read: (text) => pieces(text, "\n").map(eitherOf) };
+const CHOICES = {
+  write: (lines = []) => lines.map((line) => [line].flat().join(" | ")).join("\n"),
+  read: (text) => pieces(text, "\n").map(eitherOf),
+};
 const NUMBER = { write: (value) => value ?? "", read: (text) => (text ? Number(text) : undefined) };
-const OBJECT = { write: (value) => JSON.stringify(value) ?? "", read: (text) => (text.trim() ? parse(text) : undefined) };
+const OBJECT = {
+  write: (value) => JSON.stringify(value) ?? "",
+  read: (text) => (text.trim() ? parse(text) : undefined),
+};
 
 function Box({ form, name, kind, label, hint, tag = "textarea", ...rest }) {
   const [text, setText] = useState(kind.write(form.profile[name]));
@@ -28,11 +38,16 @@ function Box({ form, name, kind, label, hint, tag = "textarea", ...rest }) {
 }
 
 function Choice({ form, name, label, options }) {
-  return html`<${Field} label=${label}>
-    <select value=${form.profile[name] ?? Object.keys(options)[0]} onChange=${({ target }) => form.change({ [name]: target.value })}>
-      ${Object.entries(options).map(([value, text]) => html`<option value=${value}>${text}</option>`)}
-    </select>
-  <//>`;
+  return html`
+    <${Field} label=${label}>
+      <select
+        value=${form.profile[name] ?? Object.keys(options)[0]}
+        onChange=${({ target }) => form.change({ [name]: target.value })}
+      >
+        ${Object.entries(options).map(([value, text]) => html`<option value=${value}>${text}</option>`)}
+      </select>
+    <//>
+  `;
 }
 
 function Examples({ form, name, label, noun }) {
@@ -44,18 +59,30 @@ function Examples({ form, name, label, noun }) {
     if (text.trim()) set([...examples, text.trim()]);
     setText("");
   }
-  return html`<div class="field">
-    <${Field} label=${label}>
-      <textarea rows="2" placeholder="Paste the text of ${noun}" value=${text} onInput=${({ target }) => setText(target.value)} onBlur=${add} />
-    <//>
-    <ul class="examples field">
-      ${examples.map((example, index) => html`<li>
-        <span class="clip grow">${(example.title || example.text || example.html || String(example.id ?? example)).slice(0, 200)}</span>
-        <${IconButton} icon="X" label="Remove this example" onClick=${() => set(examples.toSpliced(index, 1))} />
-      </li>`)}
-      ${text.trim() && html`<li><${Button} class="quiet" icon="Plus" onClick=${add}>Add<//></li>`}
-    </ul>
-  </div>`;
+  return html`
+    <div class="field">
+      <${Field} label=${label}>
+        <textarea
+          rows="2"
+          placeholder="Paste the text of ${noun}"
+          value=${text}
+          onInput=${({ target }) => setText(target.value)}
+          onBlur=${add}
+        />
+      <//>
+      <ul class="examples field">
+        ${examples.map((example, index) => html`
+          <li>
+            <span class="clip grow">
+              ${(example.title || example.text || example.html || String(example.id ?? example)).slice(0, 200)}
+            </span>
+            <${IconButton} icon="X" label="Remove this example" onClick=${() => set(examples.toSpliced(index, 1))} />
+          </li>
+        `)}
+        ${text.trim() && html`<li><${Button} class="quiet" icon="Plus" onClick=${add}>Add<//></li>`}
+      </ul>
+    </div>
+  `;
 }
 
 const FAVOUR = { balanced: "A balance", precision: "Precision: fewer, surer deliveries", recall: "Recall: miss less" };
@@ -65,20 +92,69 @@ const FRACTION = { kind: NUMBER, tag: "input", type: "number", min: 0, max: 1, s
 
 export function ProfileFields({ profile, change, named }) {
   const form = { profile, change };
-  const [hasRules] = useState(["must", "must_not", "always", "where", "counter_examples"].some((name) => name in profile));
+  const [hasRules] = useState(
+    ["must", "must_not", "always", "where", "counter_examples"].some((name) => name in profile),
+  );
   return html`
-    <${Box} form=${form} name="id" kind=${TEXT} label="Name" tag="input" required pattern=".*\\S.*" maxlength="256" readonly=${Boolean(named)} />
-    <${Box} form=${form} name="keywords" kind=${TEXT} label="Keywords" rows="3" placeholder="wheat corn harvest exports" />
+    <${Box}
+      form=${form}
+      name="id"
+      kind=${TEXT}
+      label="Name"
+      tag="input"
+      required
+      pattern=".*\\S.*"
+      maxlength="256"
+      readonly=${Boolean(named)}
+    />
+    <${Box}
+      form=${form}
+      name="keywords"
+      kind=${TEXT}
+      label="Keywords"
+      rows="3"
+      placeholder="wheat corn harvest exports"
+    />
     <${Examples} form=${form} name="examples" label="Examples" noun="a relevant document" />
     <${Choice} form=${form} name="favour" label="Favour" options=${FAVOUR} />
     <details open=${hasRules}>
       <summary>Rules</summary>
       <div class="stack">
-        <${Box} form=${form} name="must" kind=${CHOICES} label="Must contain" hint="One word or phrase a line; all are required. Write a | b for either." />
-        <${Box} form=${form} name="must_not" kind=${LINES} label="Must not contain" hint="One a line; any of them rejects a document." />
-        <${Box} form=${form} name="always" kind=${LINES} label="Always deliver" hint="A watch list of names, ids or domains, one a line." />
-        <${Box} form=${form} name="where" kind=${OBJECT} label="Where" hint="Conditions on meta and the host, as JSON." placeholder=${'{"lang": "en"}'} />
-        <${Examples} form=${form} name="counter_examples" label="Counter-examples" noun="a document that you do not want" />
+        <${Box}
+          form=${form}
+          name="must"
+          kind=${CHOICES}
+          label="Must contain"
+          hint="One word or phrase a line; all are required. Write a | b for either."
+        />
+        <${Box}
+          form=${form}
+          name="must_not"
+          kind=${LINES}
+          label="Must not contain"
+          hint="One a line; any of them rejects a document."
+        />
+        <${Box}
+          form=${form}
+          name="always"
+          kind=${LINES}
+          label="Always deliver"
+          hint="A watch list of names, ids or domains, one a line."
+        />
+        <${Box}
+          form=${form}
+          name="where"
+          kind=${OBJECT}
+          label="Where"
+          hint="Conditions on meta and the host, as JSON."
+          placeholder=${'{"lang": "en"}'}
+        />
+        <${Examples}
+          form=${form}
+          name="counter_examples"
+          label="Counter-examples"
+          noun="a document that you do not want"
+        />
       </div>
     </details>
     <details>
@@ -91,7 +167,12 @@ export function ProfileFields({ profile, change, named }) {
       </div>
     </details>
     <label class="row">
-      <input type="checkbox" checked=${profile.backfill} onChange=${({ target }) => change({ backfill: target.checked })} />
+      <input
+        type="checkbox"
+        checked=${profile.backfill}
+        onChange=${({ target }) => change({ backfill: target.checked })}
+      />
       Also deliver what the preview shows
-    </label>`;
+    </label>
+  `;
 }

@@ -12,18 +12,31 @@ export const ADDING = {
     title: "Add files",
     icon: "FilePlus",
     body: (form) => form,
-    fields: () => html`<${Field} label="Files" hint="Text, Markdown or HTML, a document a file; or CSV, TSV, JSON or JSON Lines.">
-      <input type="file" name="file" multiple required />
-    <//>`,
+    fields: () => html`
+      <${Field} label="Files" hint="Text, Markdown or HTML, a document a file; or CSV, TSV, JSON or JSON Lines.">
+        <input type="file" name="file" multiple required />
+      <//>
+    `,
   },
   web: {
     title: "Add from web",
     icon: "Globe",
-    body: (form) => ({ urls: form.get("urls").trim().split(/\s+/), depth: Number(form.get("depth")), max_pages: Number(form.get("pages")) }),
+    body: (form) => ({
+      urls: form.get("urls").trim().split(/\s+/),
+      depth: Number(form.get("depth")),
+      max_pages: Number(form.get("pages")),
+    }),
     fields: () => html`
-      <${Field} label="URLs" hint="One a line. Each site's robots.txt is obeyed."><textarea name="urls" rows="4" placeholder="https://" required /><//>
-      <${Field} label="Follow links" hint="Steps from each page, within its own site."><input type="number" name="depth" min="0" max="5" defaultValue="0" required /><//>
-      <${Field} label="Most pages"><input type="number" name="pages" min="1" max="5000" defaultValue="100" required /><//>`,
+      <${Field} label="URLs" hint="One a line. Each site's robots.txt is obeyed.">
+        <textarea name="urls" rows="4" placeholder="https://" required />
+      <//>
+      <${Field} label="Follow links" hint="Steps from each page, within its own site.">
+        <input type="number" name="depth" min="0" max="5" defaultValue="0" required />
+      <//>
+      <${Field} label="Most pages">
+        <input type="number" name="pages" min="1" max="5000" defaultValue="100" required />
+      <//>
+    `,
   },
   websearch: {
     title: "Add websearch",
@@ -31,7 +44,10 @@ export const ADDING = {
     body: (form) => ({ query: form.get("query"), results: Number(form.get("results")) }),
     fields: () => html`
       <${Field} label="Search for"><input name="query" required /><//>
-      <${Field} label="Results to fetch"><input type="number" name="results" min="1" max="200" defaultValue="30" required /><//>`,
+      <${Field} label="Results to fetch">
+        <input type="number" name="results" min="1" max="200" defaultValue="30" required />
+      <//>
+    `,
   },
 };
 
@@ -51,14 +67,28 @@ export function AddDialog({ kind, base, websearch, changed, close }) {
     close();
   }
   if (kind === "websearch" && !websearch) {
-    return html`<${Dialog} title=${title} close=${close}>
-      <p>No search engine is set up. Start the server with <code>--searxng URL</code>, the address of a SearXNG instance that answers in JSON.</p>
-    <//>`;
+    return html`
+      <${Dialog} title=${title} close=${close}>
+        <p>
+          No search engine is set up. Start the server with <code>--searxng URL</code>, the address of a SearXNG
+          instance that answers in JSON.
+        </p>
+      <//>
+    `;
   }
   if (partial) {
-    return html`<${Dialog} title="${summary(partial)}; ${number(partial.skipped.length)} skipped" close=${close}>
-      <ul class="stack">${partial.skipped.map(({ place, cause }) => html`<li><p>${place}</p><p class="hint">${cause}</p></li>`)}</ul>
-    <//>`;
+    return html`
+      <${Dialog} title="${summary(partial)}; ${number(partial.skipped.length)} skipped" close=${close}>
+        <ul class="stack">
+          ${partial.skipped.map(({ place, cause }) => html`
+            <li>
+              <p>${place}</p>
+              <p class="hint">${cause}</p>
+            </li>
+          `)}
+        </ul>
+      <//>
+    `;
   }
   return html`<${FormDialog} stays title=${title} verb="Add" action=${add} close=${close}>${fields()}<//>`;
 }

@@ -11,6 +11,9 @@ import { TopicViews } from "./views.js";
 
 const TRACED = 12;
 
+const span = ({ window_start, window_end, clusters }) =>
+  `${moment(window_start)} to ${timeOfDay(window_end)} · ${counted(clusters.length, "cluster")}`;
+
 function Window({ latest, query }) {
   const [selected, select] = useState(null);
   const shown = Number(query.window) || latest;
@@ -25,28 +28,65 @@ function Window({ latest, query }) {
     <header class="heading">
       <div class="grow">
         <h1>Window ${shown}</h1>
-        <p class="hint">${current ? `${moment(current.window_start)} to ${timeOfDay(current.window_end)} · ${counted(current.clusters.length, "cluster")}` : "\u00a0"}</p>
+        <p class="hint">
+          ${current ? span(current) : "\u00a0"}
+        </p>
       </div>
-      <${IconButton} icon="ChevronLeft" label="Earlier window" disabled=${shown <= 1} onClick=${() => visit(shown - 1)} />
-      <${IconButton} icon="ChevronRight" label="Later window" disabled=${shown >= latest} onClick=${() => visit(shown + 1)} />
-      ${query.window ? html`<${Button} onClick=${() => visit()}>Follow the latest<//>` : html`<span class="badge good">Following the latest</span>`}
+      <${IconButton}
+        icon="ChevronLeft"
+        label="Earlier window"
+        disabled=${shown <= 1}
+        onClick=${() => visit(shown - 1)}
+      />
+      <${IconButton}
+        icon="ChevronRight"
+        label="Later window"
+        disabled=${shown >= latest}
+        onClick=${() => visit(shown + 1)}
+      />
+      ${
+        query.window
+          ? html`<${Button} onClick=${() => visit()}>Follow the latest<//>`
+          : html`<span class="badge good">Following the latest</span>`
+      }
     </header>
     <${Card} title="Topics across windows" note="Each band is one cluster. Click to trace it.">
       <div class="inside">
-        <${Loaded} from=${traces}>${(windows) => html`<${Trace} ...${{ windows, shown, selected, select, visit }} />`}<//>
+        <${Loaded} from=${traces}>
+          ${(windows) => html`<${Trace} ...${{ windows, shown, selected, select, visit }} />`}
+        <//>
       </div>
     <//>
     <div onClickCapture=${stay}>
-      <${TopicViews} source=${source} at=${query.path} moveTo=${(path) => visit(shown, path)} tracing=${{ selected, select }} />
-    </div>`;
+      <${TopicViews}
+        source=${source}
+        at=${query.path}
+        moveTo=${(path) => visit(shown, path)}
+        tracing=${{ selected, select }}
+        empty=${html`<p class="empty">This window has no such cluster.</p>`}
+      />
+    </div>
+  `;
 }
 
 export function Clusters({ query }) {
   const windows = useLoad(() => get("api/windows", { limit: 1 }), [], { every: 3000 });
-  const none = html`<${Empty} icon="Waves" title="No window has been clustered yet">
-    <p>The stream is cut into windows, and each is clustered as it closes. <code>--window</code> sets their length, and <code>--no-clustering</code> turns this off.</p>
-  <//>`;
-  return html`<div class="page stack">
-    <${Loaded} from=${windows}>${({ items: [newest] }) => (newest ? html`<${Window} latest=${newest.window} query=${query} />` : none)}<//>
-  </div>`;
+  const none = html`
+    <${Empty} icon="Waves" title="No window has been clustered yet">
+      <p>
+        The stream is cut into windows, and each is clustered as it closes. <code>--window</code> sets their
+        length, and <code>--no-clustering</code> turns this off.
+      </p>
+    <//>
+  `;
+  return html`
+    <div class="page stack">
+      <${Loaded} from=${windows}>
+        ${({ items: [newest] }) =>
+          newest
+            ? html`<${Window} latest=${newest.window} query=${query} />`
+            : none}
+      <//>
+    </div>
+  `;
 }

@@ -12,6 +12,16 @@ export function DeliveryTopics({ desk }) {
   // The path stays out of the address: later deliveries would give it another meaning.
   const [at, moveTo] = useState(null);
   const found = useLoad(async () => decisionSource((await pageOfDeliveries(desk.id, null, LATEST)).shown), []);
-  const empty = html`<div class="card"><${Empty} icon="Library" title="No deliveries to organise"><p>Their topics appear here once there are some.</p><//></div>`;
-  return html`<${Loaded} from=${found}>${(source) => html`<${TopicViews} ...${{ source, at, moveTo, empty }} />`}<//>`;
+  const empty = html`
+    <div class="card">
+      <${Empty} icon="Library" title="No deliveries to organise">
+        <p>Their topics appear here once there are some.</p>
+      <//>
+    </div>
+  `;
+  return html`
+    <${Loaded} from=${found}>
+      ${(source) => html`<${TopicViews} ...${{ source, at, moveTo, empty }} />`}
+    <//>
+  `;
 }

@@ -11,16 +11,27 @@ const PADDING = 8;
 function settle(topics, aspect, seed) {
   const total = topics.reduce((sum, topic) => sum + topic.size, 0);
   const scatter = randomLcg(seed);
-  const disks = topics.map((topic) => ({ topic, r: 100 * Math.sqrt(topic.size / total), x: 300 * (scatter() - 0.5), y: 300 * (scatter() - 0.5) }));
+  const disks = topics.map((topic) => ({
+    topic,
+    r: 100 * Math.sqrt(topic.size / total),
+    x: 300 * (scatter() - 0.5),
+    y: 300 * (scatter() - 0.5),
+  }));
   const pairs = disks.flatMap((source, index) =>
-    disks.slice(0, index).map((target) => ({ source, target, cosine: source.topic.similar[target.topic.number] ?? 0 })));
+    disks.slice(0, index).map((target) => ({ source, target, cosine: source.topic.similar[target.topic.number] ?? 0 })),
+  );
   const closest = Math.max(1e-6, ...pairs.map((pair) => pair.cosine));
   const pull = (pair) => 0.05 + (pair.cosine / closest) ** 2;
   const wanted = (pair) => pair.source.r + pair.target.r + GAP + FARTHEST * (1 - pair.cosine / closest) ** 2;
   forceSimulation(disks)
     .stop()
     .alphaDecay(0.03)
-    .force("springs", forceLink(pairs).distance(wanted).strength((pair) => (6 * pull(pair)) / (disks.length + 6)))
+    .force(
+      "springs",
+      forceLink(pairs)
+        .distance(wanted)
+        .strength((pair) => (6 * pull(pair)) / (disks.length + 6)),
+    )
     .force("flatten", forceY().strength(0.12 * (aspect - 1) + 0.01))
     .tick(50)
     .force("collide", forceCollide((disk) => disk.r + GAP).iterations(2))
@@ -34,7 +45,9 @@ function settle(topics, aspect, seed) {
 
 /** A disk's area follows its size, and similar topics lie close. The same topics always give the same map. */
 export function placeDisks(topics, aspect) {
-  const runs = Array.from({ length: topics.length > 40 ? 1 : TRIES }, (_, seed) => settle(topics, aspect, seed / TRIES));
+  const runs = Array.from({ length: topics.length > 40 ? 1 : TRIES }, (_, seed) =>
+    settle(topics, aspect, seed / TRIES),
+  );
   return runs.reduce((best, run) => (run.stress < best.stress ? run : best)).disks;
 }
 
@@ -44,7 +57,10 @@ export function fitted(circles, width, height, most = Infinity) {
     Math.min(...circles.map((circle) => circle[axis] - circle.r)),
     Math.max(...circles.map((circle) => circle[axis] + circle.r)),
   ]);
-  const scale = Math.max(0, Math.min(most, (width - 2 * PADDING) / (right - left), (height - 2 * PADDING) / (bottom - top)));
+  const scale = Math.max(
+    0,
+    Math.min(most, (width - 2 * PADDING) / (right - left), (height - 2 * PADDING) / (bottom - top)),
+  );
   return {
     scale,
     x: (circle) => width / 2 + scale * (circle.x - (left + right) / 2),

@@ -45,38 +45,81 @@ export function TopicList({ topics, lit, handlers, takesFocus }) {
     const [inner, outer] = [row.current, list].map((element) => element.getBoundingClientRect());
     list.scrollTop += Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom);
   }, [lit]);
-  return html`<${Picks} box=${box}>
-    ${topics.map((topic, index) => html`
-      <button key=${topic.number} ref=${topic.number === lit ? row : null} class="pick hued" style=${hueOf(topic)} tabindex=${index ? -1 : 0} ...${handlers(topic)}>
-        <span class="dot" />
-        <span class="grow"><strong class="clip">${nameOf(topic)}</strong><span class="hint clip">${topic.note}</span></span>
-        ${topic.badge && html`<span class="badge ${topic.badge.tone}">${topic.badge.text}</span>`}
-        <span class="hint number">${number(topic.size)}</span>
-      </button>`)}
-  <//>`;
+  return html`
+    <${Picks} box=${box}>
+      ${topics.map((topic, index) => html`
+        <button
+          key=${topic.number}
+          ref=${topic.number === lit ? row : null}
+          class="pick hued"
+          style=${hueOf(topic)}
+          tabindex=${index ? -1 : 0}
+          ...${handlers(topic)}
+        >
+          <span class="dot" />
+          <span class="grow">
+            <strong class="clip">${nameOf(topic)}</strong>
+            <span class="hint clip">${topic.note}</span>
+          </span>
+          ${topic.badge && html`<span class="badge ${topic.badge.tone}">${topic.badge.text}</span>`}
+          <span class="hint number">${number(topic.size)}</span>
+        </button>
+      `)}
+    <//>
+  `;
 }
 
 export function TitleList({ level, topic, chosen, choose, open }) {
   const [search, setSearch] = useState("");
   const [limit, setLimit] = useState(PAGE);
-  const found = useLoad(() => level.titles({ topic: topic?.number, q: search, limit }), [level, topic?.number, search, limit], { delay: search ? 150 : 0 });
+  const found = useLoad(
+    () => level.titles({ topic: topic?.number, q: search, limit }),
+    [level, topic?.number, search, limit],
+    { delay: search ? 150 : 0 },
+  );
   const topics = new Map(level.topics.map((one) => [one.number, one]));
-  const rows = ({ items, total }) => html`<${Picks} key=${topic?.number}>
-    ${items.filter((item) => topics.has(item.topic)).map((item, index) => html`
-      <button key=${item.id} class=${classes({ "pick hued": true, lit: item.topic === topic?.number })} style=${hueOf(topics.get(item.topic))} tabindex=${index ? -1 : 0} ...${picking(item.id === chosen?.id, () => choose(item), () => open(item))}>
-        <span class="dot" />
-        <span class="grow clip" dir="auto">${item.title}</span>
-        <span class="hint wide-only">${nameOf(topics.get(item.topic), 2)}</span>
-      </button>`)}
-    ${!total && html`<p class="empty hint">No document here holds those words.</p>`}
-    ${total > items.length && (limit < MOST_LISTED
-      ? html`<${Button} class="more" onClick=${() => setLimit(limit + PAGE)}>Show more<//>`
-      : html`<p class="empty hint">${counted(total - items.length, "more document")}. Zoom in or search to reach them.</p>`)}
-  <//>`;
-  const note = html`<span class="row">
-    ${chosen && html`<${Button} onClick=${() => open(chosen)}>Open text<//>`}
-    ${found.data && `${number(found.data.total)}${topic ? ` in ${nameOf(topic, 2)}` : ""}`}
-    <${SearchBox} label="Search documents" value=${search} change=${setSearch} />
-  </span>`;
+  const rows = ({ items, total }) => html`
+    <${Picks} key=${topic?.number}>
+      ${items
+        .filter((item) => topics.has(item.topic))
+        .map(
+          (item, index) => html`
+            <button
+              key=${item.id}
+              class=${classes({ "pick hued": true, lit: item.topic === topic?.number })}
+              style=${hueOf(topics.get(item.topic))}
+              tabindex=${index ? -1 : 0}
+              ...${picking(
+                item.id === chosen?.id,
+                () => choose(item),
+                () => open(item),
+              )}
+            >
+              <span class="dot" />
+              <span class="grow clip" dir="auto">${item.title}</span>
+              <span class="hint wide-only">${nameOf(topics.get(item.topic), 2)}</span>
+            </button>
+          `,
+        )}
+      ${!total && html`<p class="empty hint">No document here holds those words.</p>`}
+      ${
+        total > items.length &&
+        (limit < MOST_LISTED
+          ? html`<${Button} class="more" onClick=${() => setLimit(limit + PAGE)}>Show more<//>`
+          : html`
+              <p class="empty hint">
+                ${counted(total - items.length, "more document")}. Zoom in or search to reach them.
+              </p>
+            `)
+      }
+    <//>
+  `;
+  const note = html`
+    <span class="row">
+      ${chosen && html`<${Button} onClick=${() => open(chosen)}>Open text<//>`}
+      ${found.data && `${number(found.data.total)}${topic ? ` in ${nameOf(topic, 2)}` : ""}`}
+      <${SearchBox} label="Search documents" value=${search} change=${setSearch} />
+    </span>
+  `;
   return html`<${Card} class="titles" title="Documents" note=${note}><${Loaded} from=${found}>${rows}<//><//>`;
 }

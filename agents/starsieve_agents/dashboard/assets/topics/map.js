@@ -4,7 +4,7 @@ import { counted, number } from "../common/format.js";
 import { classes } from "../common/parts.js";
 import { html, useMemo } from "../vendor/preact.js";
 import { fitted, placeDisks } from "./layout.js";
-import { hueOf, nameOf } from "./naming.js";
+import { emphasis, hueOf, nameOf } from "./naming.js";
 
 const LEAST_FONT = 8.5;
 const widthInEms = (word) => [...word].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 1 : 0.6), 0);
@@ -16,7 +16,11 @@ function Label({ topic, radius }) {
   const lines = size < LEAST_FONT ? [] : words;
   if (radius > 24 || (!lines.length && radius > 12)) lines.push(number(topic.size));
   const font = Math.max(size, LEAST_FONT);
-  return lines.map((line, index) => html`<text y=${1.2 * font * (index - (lines.length - 1) / 2)} font-size=${index ? 0.88 * font : font}>${line}</text>`);
+  return lines.map(
+    (line, index) => html`
+      <text y=${1.2 * font * (index - (lines.length - 1) / 2)} font-size=${index ? 0.88 * font : font}>${line}</text>
+    `,
+  );
 }
 
 function Disks({ topics, lit, width, height, handlers }) {
@@ -26,14 +30,27 @@ function Disks({ topics, lit, width, height, handlers }) {
   return disks.map((disk) => {
     const { topic } = disk;
     const label = `${nameOf(topic)}: ${counted(topic.size, "document")}`;
-    return html`<g key=${topic.number} class=${classes({ "disk hued": true, dimmed: lit != null && lit !== topic.number })} style=${{ ...hueOf(topic), translate: `${x(disk)}px ${y(disk)}px` }} role="button" aria-label=${label} ...${handlers(topic)}>
-      <title>${label}</title>
-      <circle r=${disk.r * scale} />
-      <${Label} topic=${topic} radius=${disk.r * scale} />
-    </g>`;
+    return html`
+      <g
+        key=${topic.number}
+        class=${classes({ "disk hued": true, ...emphasis(topic.number, lit) })}
+        style=${{ ...hueOf(topic), translate: `${x(disk)}px ${y(disk)}px` }}
+        role="button"
+        aria-label=${label}
+        ...${handlers(topic)}
+      >
+        <title>${label}</title>
+        <circle r=${disk.r * scale} />
+        <${Label} topic=${topic} radius=${disk.r * scale} />
+      </g>
+    `;
   });
 }
 
 export function TopicMap(given) {
-  return html`<${Figure} role="group" label="Disks">${(width, height) => html`<${Disks} ...${given} width=${width} height=${height} />`}<//>`;
+  return html`
+    <${Figure} role="group" label="Disks">
+      ${(width, height) => html`<${Disks} ...${given} width=${width} height=${height} />`}
+    <//>
+  `;
 }

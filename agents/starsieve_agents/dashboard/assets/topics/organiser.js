@@ -18,10 +18,26 @@ function NewLibrary({ saved, close }) {
     await call("PUT", libraryPath(library), form.get("file") ?? undefined);
     go("organiser", { library });
   }
-  return html`<${FormDialog} title=${saved ? "Open a saved library" : "New library"} verb=${saved ? "Open" : "Create"} action=${create} close=${close}>
-    ${saved && html`<${Field} label="Library file"><input type="file" name="file" required /><//>`}
-    <${Field} label="Name"><input name="name" maxlength="60" pattern="[^\\/]*[^\\/\\s][^\\/]*" title="A name without slashes" required=${!saved} placeholder=${saved && "That of the file"} /><//>
-  <//>`;
+  return html`
+    <${FormDialog}
+      title=${saved ? "Open a saved library" : "New library"}
+      verb=${saved ? "Open" : "Create"}
+      action=${create}
+      close=${close}
+    >
+      ${saved && html`<${Field} label="Library file"><input type="file" name="file" required /><//>`}
+      <${Field} label="Name">
+        <input
+          name="name"
+          maxlength="60"
+          pattern="[^\\/]*[^\\/\\s][^\\/]*"
+          title="A name without slashes"
+          required=${!saved}
+          placeholder=${saved && "That of the file"}
+        />
+      <//>
+    <//>
+  `;
 }
 
 function Shelf({ libraries }) {
@@ -34,14 +50,22 @@ function Shelf({ libraries }) {
       ${libraries.length > 0 && create}
     </header>
     <div class="shelf">
-      ${libraries.map(({ name, saved }) => html`<a class="card" href=${link("organiser", { library: name })}>
-        <${Icon} name="Library" /><h3 class="clip">${name}</h3><span class="hint">Saved ${moment(saved)}</span>
-      </a>`)}
+      ${libraries.map(({ name, saved }) => html`
+        <a class="card" href=${link("organiser", { library: name })}>
+          <${Icon} name="Library" />
+          <h3 class="clip">${name}</h3>
+          <span class="hint">Saved ${moment(saved)}</span>
+        </a>
+      `)}
     </div>
-    ${!libraries.length && html`<${Empty} icon="Library" title="No libraries yet">
-      <p>A library sorts your files and web pages into topics, and topics within topics, by itself.</p>${create}
-    <//>`}
-    ${asking && html`<${NewLibrary} saved=${asking.saved} close=${() => ask()} />`}`;
+    ${!libraries.length && html`
+      <${Empty} icon="Library" title="No libraries yet">
+        <p>A library sorts your files and web pages into topics, and topics within topics, by itself.</p>
+        ${create}
+      <//>
+    `}
+    ${asking && html`<${NewLibrary} saved=${asking.saved} close=${() => ask()} />`}
+  `;
 }
 
 function Library({ name, at, websearch }) {
@@ -57,45 +81,69 @@ function Library({ name, at, websearch }) {
   }
 
   const adders = Object.entries(ADDING).map(([kind, { title, icon }]) => {
-    const open = () => show(html`<${AddDialog} ...${{ kind, base, websearch, close }} changed=${() => changed()} />`);
+    const open = () =>
+      show(html`<${AddDialog} ...${{ kind, base, websearch, close }} changed=${() => changed()} />`);
     return html`<${Button} icon=${icon} onClick=${open}>${title}<//>`;
   });
-  const confirm = (title, verb, text, action) => show(html`<${FormDialog} danger ...${{ title, verb, action, close }}><p>${text}</p><//>`);
+  const confirm = (title, verb, text, action) =>
+    show(html`<${FormDialog} danger ...${{ title, verb, action, close }}><p>${text}</p><//>`);
   function removal(topic, path) {
     async function remove() {
       await post(`${base}/remove`, { path: [...path, topic.number], size: topic.size, typical: topic.typical.id });
       toast(`Removed ${counted(topic.size, "document")}`);
       changed(Object.keys(topic.similar).length ? at : null);
     }
-    const ask = () => confirm(`Remove “${nameOf(topic, 3)}”?`, "Remove", `This takes ${counted(topic.size, "document")} out of the library, and cannot be undone.`, remove);
+    const ask = () =>
+      confirm(
+        `Remove “${nameOf(topic, 3)}”?`,
+        "Remove",
+        `This takes ${counted(topic.size, "document")} out of the library, and cannot be undone.`,
+        remove,
+      );
     return html`<${Button} icon="Trash2" disabled=${!topic} onClick=${ask}>Remove cluster<//>`;
   }
-  const discard = () => confirm(`Delete “${name}”?`, "Delete library", "Its file is deleted from the server. This cannot be undone.", () => call("DELETE", base).then(() => go("organiser")));
+  const discard = () =>
+    confirm(`Delete “${name}”?`, "Delete library", "This deletes its file, and cannot be undone.", () =>
+      call("DELETE", base).then(() => go("organiser")),
+    );
   const reorganise = reporting(() => post(`${base}/reorganise`).then(() => changed()));
 
-  const empty = html`<div class="card"><${Empty} icon="FilePlus" title="This library is empty">
-    <p>Add text, HTML, CSV or JSON files, or pages from the web, with the buttons above. Topics appear at once.</p>
-  <//></div>`;
+  const empty = html`
+    <div class="card">
+      <${Empty} icon="FilePlus" title="This library is empty">
+        <p>Add text, HTML, CSV or JSON files, or pages from the web, with the buttons above. Topics appear at once.</p>
+      <//>
+    </div>
+  `;
   return html`
     <header class="heading">
       <a class="button quiet" href=${link("organiser")} aria-label="All libraries"><${Icon} name="ArrowLeft" /></a>
       <h1 class="grow clip">${name}</h1>
-      <div class="row">
+      <div class="row tools">
         ${adders}
-        <a class="button" href="${base}/file" download title="Every change is saved on the server already"><${Icon} name="Download" />Save a copy</a>
+        <a class="button" href="${base}/file" download title="Every change is saved on the server already">
+          <${Icon} name="Download" />
+          Save a copy
+        </a>
         <${IconButton} icon="RefreshCw" label="Find the topics afresh" onClick=${reorganise} />
         <${IconButton} icon="Trash2" label="Delete this library" onClick=${discard} />
       </div>
     </header>
     <${TopicViews} ...${{ source, at, moveTo, empty }} actions=${removal} />
-    ${dialog}`;
+    ${dialog}
+  `;
 }
 
 export function Organiser({ query: { library, path } }) {
   const shelf = useLoad(() => get("api/libraries"), [library]);
-  return html`<div class="page stack">
-    <${Loaded} from=${shelf}>${({ items, websearch }) =>
-      library ? html`<${Library} key=${library} name=${library} at=${path} websearch=${websearch} />` : html`<${Shelf} libraries=${items} />`}
-    <//>
-  </div>`;
+  return html`
+    <div class="page stack">
+      <${Loaded} from=${shelf}>
+        ${({ items, websearch }) =>
+          library
+            ? html`<${Library} key=${library} name=${library} at=${path} websearch=${websearch} />`
+            : html`<${Shelf} libraries=${items} />`}
+      <//>
+    </div>
+  `;
 }

@@ -9,16 +9,22 @@ function described(view, titles) {
   const topics = view.topics.map((topic) => ({
     ...topic,
     other: topic.number === 0,
-    note: topic.number ? `Set apart by ${topic.distinctive.slice(0, 6).join(", ") || "no word"}` : "Documents that resemble no topic here",
+    note: topic.number
+      ? `Set apart by ${topic.distinctive.slice(0, 6).join(", ") || "no word"}`
+      : "Documents that resemble no topic here",
   }));
   return { ...view, topics, titles };
 }
 
-const searching = (all) => ({ topic, q, limit }) => {
-  const words = q.toLowerCase().split(/\s+/);
-  const found = all.filter((one) => (topic ?? one.topic) === one.topic && words.every((word) => one.title.toLowerCase().includes(word)));
-  return { items: found.slice(0, limit), total: found.length };
-};
+const searching =
+  (all) =>
+  ({ topic, q, limit }) => {
+    const words = q.toLowerCase().split(/\s+/);
+    const found = all.filter(
+      (one) => (topic ?? one.topic) === one.topic && words.every((word) => one.title.toLowerCase().includes(word)),
+    );
+    return { items: found.slice(0, limit), total: found.length };
+  };
 
 async function organised(documents, path) {
   const { view, titles } = await post("api/topics", { documents: documents.slice(0, MOST_LOOSE), path });
@@ -45,7 +51,9 @@ export function decisionSource(decisions) {
 }
 
 function topicOf({ cluster_id, size, keywords, similar, trend, views }) {
-  const shares = Object.entries(views).filter(([, share]) => share >= 0.005).map(([view, share]) => `${view} ${percent(share)}`);
+  const shares = Object.entries(views)
+    .filter(([, share]) => share >= 0.005)
+    .map(([view, share]) => `${view} ${percent(share)}`);
   return {
     number: cluster_id,
     size,
@@ -64,14 +72,24 @@ export function windowSource(window) {
     async level([cluster, ...inside]) {
       const { items } = (loaded ??= await get("api/clusters", { window }));
       const ranked = items.flatMap(({ cluster_id, doc_ids, titles, part }) =>
-        doc_ids.map((id, rank) => ({ id, title: titles[rank] || String(id), topic: cluster_id, part, rank })));
+        doc_ids.map((id, rank) => ({ id, title: titles[rank] || String(id), topic: cluster_id, part, rank })),
+      );
       const titles = ranked.sort((a, b) => a.part - b.part || a.rank - b.rank);
       if (cluster !== undefined) {
         const members = titles.filter(({ topic }) => topic === cluster).map(({ id, title }) => ({ id, title }));
         return { ...(await organised(members, inside)), path: [cluster, ...inside] };
       }
-      const topics = items.filter(({ part }) => part === 1).map(topicOf).sort((a, b) => b.size - a.size);
-      return { path: [], size: titles.length, keywords: topics.map(({ keywords }) => keywords[0]), topics, titles: searching(titles) };
+      const topics = items
+        .filter(({ part }) => part === 1)
+        .map(topicOf)
+        .sort((a, b) => b.size - a.size);
+      return {
+        path: [],
+        size: titles.length,
+        keywords: topics.map(({ keywords }) => keywords[0]),
+        topics,
+        titles: searching(titles),
+      };
     },
     fetchText: streamDocument,
   };

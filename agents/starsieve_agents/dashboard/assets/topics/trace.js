@@ -5,7 +5,7 @@ import { classes } from "../common/parts.js";
 import { link } from "../common/route.js";
 import { area, curveBumpX, scaleLinear } from "../vendor/d3.js";
 import { html } from "../vendor/preact.js";
-import { hueOf, nameOf } from "./naming.js";
+import { emphasis, hueOf, nameOf } from "./naming.js";
 
 const HEIGHT = 150;
 const LABEL_WIDTH = 90;
@@ -14,10 +14,12 @@ const LABEL_WIDTH = 90;
 function stack(windows) {
   const topics = new Map(windows.flatMap(({ clusters }) => clusters.map((one) => [one.cluster_id, one.keywords])));
   const levels = windows.map(({ clusters }) => -clusters.reduce((sum, one) => sum + one.size, 0) / 2);
-  const bands = [...topics].sort(([a], [b]) => a - b).map(([number, keywords]) => {
-    const sizes = windows.map(({ clusters }) => clusters.find((one) => one.cluster_id === number)?.size ?? 0);
-    return { number, keywords, edges: sizes.map((size, index) => [levels[index], (levels[index] += size)]) };
-  });
+  const bands = [...topics]
+    .sort(([a], [b]) => a - b)
+    .map(([number, keywords]) => {
+      const sizes = windows.map(({ clusters }) => clusters.find((one) => one.cluster_id === number)?.size ?? 0);
+      return { number, keywords, edges: sizes.map((size, index) => [levels[index], (levels[index] += size)]) };
+    });
   return { bands, reach: Math.max(1, ...levels) };
 }
 
@@ -27,8 +29,13 @@ export function Trace({ windows, shown, selected, select, visit }) {
     const step = width / windows.length;
     const middle = (index) => step * (index + 0.5);
     const y = scaleLinear([-reach, reach], [2, HEIGHT - 24]);
-    const outline = area((point) => point.x, (point) => y(point.low), (point) => y(point.high)).curve(curveBumpX);
-    const points = (edges) => edges.flatMap(([low, high], index) => [-0.2, 0.2].map((side) => ({ x: middle(index + side), low, high })));
+    const outline = area(
+      (point) => point.x,
+      (point) => y(point.low),
+      (point) => y(point.high),
+    ).curve(curveBumpX);
+    const points = (edges) =>
+      edges.flatMap(([low, high], index) => [-0.2, 0.2].map((side) => ({ x: middle(index + side), low, high })));
     const every = Math.ceil(LABEL_WIDTH / step);
     const here = windows.findIndex(({ window }) => window === shown);
     function pick(band, event) {
@@ -37,14 +44,29 @@ export function Trace({ windows, shown, selected, select, visit }) {
     }
     return html`
       ${bands.map((band) => html`
-        <path key=${band.number} class=${classes({ "ribbon hued": true, lit: band.number === selected, dimmed: selected != null && band.number !== selected })} style=${hueOf(band)} d=${outline(points(band.edges))} onClick=${(event) => pick(band, event)}>
+        <path
+          key=${band.number}
+          class=${classes({ "ribbon hued": true, ...emphasis(band.number, selected) })}
+          style=${hueOf(band)}
+          d=${outline(points(band.edges))}
+          onClick=${(event) => pick(band, event)}
+        >
           <title>${nameOf(band)}</title>
-        </path>`)}
+        </path>
+      `)}
       ${here >= 0 && html`<line class="now" x1=${middle(here)} x2=${middle(here)} y2=${HEIGHT - 20} />`}
-      ${windows.map(({ window, window_end }, index) => (index - here) % every === 0 && html`
-        <a href=${link("clusters", { window })} aria-label="Window ${window}" aria-current=${window === shown}>
-          <text x=${Math.min(width - 34, Math.max(34, middle(index)))} y=${HEIGHT - 4} text-anchor="middle">${timeOfDay(window_end)}</text>
-        </a>`)}`;
+      ${windows.map(
+        ({ window, window_end }, index) =>
+          (index - here) % every === 0 &&
+          html`
+            <a href=${link("clusters", { window })} aria-label="Window ${window}" aria-current=${window === shown}>
+              <text x=${Math.min(width - 34, Math.max(34, middle(index)))} y=${HEIGHT - 4} text-anchor="middle">
+                ${timeOfDay(window_end)}
+              </text>
+            </a>
+          `,
+      )}
+    `;
   }
   return html`<${Figure} class="chart trace" role="group" label="Cluster sizes by window" height=${HEIGHT}>${draw}<//>`;
 }

@@ -23,13 +23,18 @@ async function follow(source, level, topic) {
 
 function Crumbs({ path, names, zoomTo }) {
   const paths = [[], ...path.map((_, depth) => path.slice(0, depth + 1))];
-  return html`<nav class="crumbs grow" aria-label="Levels">
-    ${paths.map((each) => html`
-      ${each.length > 0 && html`<${Icon} name="ChevronRight" />`}
-      <${Button} class="quiet" aria-current=${each.length === path.length} onClick=${() => zoomTo(each)}>
-        <span class="clip">${each.length ? (names.get(each.join(".")) ?? `Topic ${each.join(".")}`) : "All topics"}</span>
-      <//>`)}
-  </nav>`;
+  return html`
+    <nav class="crumbs grow" aria-label="Levels">
+      ${paths.map((each) => html`
+        ${each.length > 0 && html`<${Icon} name="ChevronRight" />`}
+        <${Button} class="quiet" aria-current=${each.length === path.length} onClick=${() => zoomTo(each)}>
+          <span class="clip">
+            ${each.length ? (names.get(each.join(".")) ?? `Topic ${each.join(".")}`) : "All topics"}
+          </span>
+        <//>
+      `)}
+    </nav>
+  `;
 }
 
 function Level({ source, level, names, zoomTo, zoomed, selected, select, actions }) {
@@ -53,26 +58,40 @@ function Level({ source, level, names, zoomTo, zoomed, selected, select, actions
     choose();
     select(one.number === selected ? null : one.number);
   }
-  const handlers = (one) => picking(one.number === lit, () => toggle(one), () => zoomIn(one));
+  const handlers = (one) =>
+    picking(
+      one.number === lit,
+      () => toggle(one),
+      () => zoomIn(one),
+    );
   useKeys({ "-": zoomOut });
 
-  const summary = [level.keywords.slice(0, 5).join(", "), level.sigma && `sigma ${level.sigma}`].filter(Boolean).join(" · ");
+  const summary = [level.keywords.slice(0, 5).join(", "), level.sigma && `sigma ${level.sigma}`]
+    .filter(Boolean)
+    .join(" · ");
   return html`
     <div class="heading">
       <${Crumbs} path=${path} names=${names} zoomTo=${zoomTo} />
-      <div class="row">
+      <div class="row tools">
         <${Button} icon="ZoomOut" disabled=${!path.length} onClick=${zoomOut}>Zoom out<//>
         <${Button} icon="ZoomIn" disabled=${!target?.can_zoom} onClick=${() => zoomIn(target)}>Zoom in<//>
-        <${Button} icon="Rss" disabled=${!target} onClick=${reporting(() => follow(source, level, target))}>Follow this topic<//>
+        <${Button} icon="Rss" disabled=${!target} onClick=${reporting(() => follow(source, level, target))}>
+          Follow this topic
+        <//>
         ${actions?.(target, path)}
       </div>
     </div>
     <div class="three">
-      <${Card} title="Topics" note=${counted(level.size, "document")}><${TopicList} takesFocus=${zoomed} topics=${topics} lit=${lit} handlers=${handlers} /><//>
-      <${Card} class="map" title="Map" note=${summary}><${TopicMap} topics=${topics} lit=${lit} handlers=${handlers} /><//>
+      <${Card} title="Topics" note=${counted(level.size, "document")}>
+        <${TopicList} takesFocus=${zoomed} topics=${topics} lit=${lit} handlers=${handlers} />
+      <//>
+      <${Card} class="map" title="Map" note=${summary}>
+        <${TopicMap} topics=${topics} lit=${lit} handlers=${handlers} />
+      <//>
       <${TitleList} level=${level} topic=${topic} chosen=${chosen} choose=${choose} open=${open} />
     </div>
-    ${reading && html`<${Reader} item=${reading} fetchText=${source.fetchText} close=${() => open()} />`}`;
+    ${reading && html`<${Reader} item=${reading} fetchText=${source.fetchText} close=${() => open()} />`}
+  `;
 }
 
 export const readPath = (text) => (text ? text.split(".").map(Number) : []);
@@ -92,11 +111,18 @@ export function TopicViews({ source, at, moveTo, actions, empty, tracing }) {
   }
   function show(level) {
     if (!level.size) return empty;
-    const selection = (!level.path.length && tracing) || { selected: own.level === level ? own.number : null, select: (number) => setOwn({ level, number }) };
-    return html`<${Level} key=${level.path.join(".")} ...${{ source, level, names, zoomTo, zoomed, actions }} ...${selection} />`;
+    const selection = (!level.path.length && tracing) || {
+      selected: own.level === level ? own.number : null,
+      select: (number) => setOwn({ level, number }),
+    };
+    return html`
+      <${Level} key=${level.path.join(".")} ...${{ source, level, names, zoomTo, zoomed, actions }} ...${selection} />
+    `;
   }
-  return html`<div class="topic-views stack" aria-busy=${found.busy}>
-    <${Loaded} from=${found}>${show}<//>
-    ${found.error && at && html`<${Button} class="more" onClick=${() => zoomTo([])}>Back to all topics<//>`}
-  </div>`;
+  return html`
+    <div class="topic-views stack" aria-busy=${found.busy}>
+      <${Loaded} from=${found}>${show}<//>
+      ${found.error && at && html`<${Button} class="more" onClick=${() => zoomTo([])}>Back to all topics<//>`}
+    </div>
+  `;
 }
