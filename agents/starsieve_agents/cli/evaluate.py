@@ -129,6 +129,8 @@ def _filtering(
     if report:
         write_trials_report(trials, experiment, report, sources)
     show_trials(trials, as_json)
+    if helped := dict.fromkeys(trial.method for trial in trials if trial.threshold is not None):
+        note(f"Thresholds were chosen in hindsight, for each profile, for: {', '.join(helped)}.")
 
 
 def _clustering(

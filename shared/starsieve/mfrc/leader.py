@@ -8,7 +8,7 @@ from starsieve.compiled import Floats
 from starsieve.mfrc.views import Matrix, View, sample
 from starsieve.text.weighting import ltc
 
-SAMPLE = 250
+SAMPLE = 180
 FEWEST_TO_JUDGE = 60  # among fewer pages, even real text may look like noise
 SIGNIFICANT = 2.5
 

@@ -28,9 +28,15 @@ def anchor_texts(pages: Sequence[Page]) -> list[list[str]]:
     if not any(page.links for page in pages):
         return given
     rows = {address: row for row, page in enumerate(pages) if page.url and (address := _address(page.url))}
+    # Resolving a link is slow, and most lead out of the window: those are known by their last name alone.
+    last_names = {_last_name(path) for _, path, _ in rows} | {"", ".", ".."}
+    hosts = {host for host, _, _ in rows}
     found: list[list[str]] = [[] for _ in pages]
     for source, page in enumerate(pages):
         for href, text in page.links or ():
+            name = _last_name(href)
+            if name not in last_names and name.lower().removeprefix("www.") not in hosts:
+                continue
             address = _address(href.strip(), page.url or "")
             target = rows.get(address) if address else None
             if target is not None and target != source:
@@ -42,10 +48,15 @@ def anchor_texts(pages: Sequence[Page]) -> list[list[str]]:
     ]
 
 
+def _last_name(href: str) -> str:
+    path = href.strip().partition("#")[0].partition("?")[0]
+    return INDEX_PAGE.sub("", f"/{path}").rpartition("/")[2]
+
+
 def _address(url: str, base: str = "") -> tuple[str, str, str] | None:
     """The same for spellings of one address that differ in scheme, `www.`, fragment or a closing `/index.html`."""
     try:
-        parts = urlsplit(urljoin(base, url))
+        parts = urlsplit(url if url.startswith(("http://", "https://")) else urljoin(base, url))
     except ValueError:
         return None
     return parts.netloc.lower().removeprefix("www."), INDEX_PAGE.sub("", parts.path), parts.query

@@ -18,7 +18,7 @@ PRIOR_WEIGHT = 0.5
 ROUNDS = 14
 SHARPENING_ROUNDS = 6
 SETTLED = 0.003  # a stage ends when no more than this share of the pages moves
-LEAST_MEMBERSHIP = 0.03
+LEAST_MEMBERSHIP = 0.08
 LEAST_SIZE = 0.05  # of the mean size of a cluster
 
 
