@@ -2,10 +2,13 @@
 
 import asyncio
 import gzip
+import subprocess
 from ipaddress import ip_address
 
 import pytest
 
+from organiser.website import Website
+from programs import program
 from starsieve_agents.web.addresses import Refused, is_public
 from starsieve_agents.web.crawler import Limits, crawl
 from starsieve_agents.web.search import search
@@ -55,8 +58,21 @@ def test_a_guarded_fetch_still_names_the_host(site):
     assert site.hosts == {site.url.removeprefix("http://")}
 
 
+def test_a_guarded_fetch_checks_the_certificate_against_the_name(tmp_path, monkeypatch):
+    pem = tmp_path / "site.pem"
+    making = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=site"]
+    making += ["-addext", "subjectAltName=DNS:localhost"]
+    subprocess.run([program("openssl"), *making, "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+    with Website(pem) as site:
+        url = site.page("/", "Secure")
+        titles, [cause] = fetch(url, url.replace("127.0.0.1", "localhost"), guard=lambda address: address.is_loopback)
+    assert titles == ["Secure"]
+    assert "CERTIFICATE_VERIFY_FAILED" in cause
+
+
 def test_links_are_followed_to_the_depth_once_each_and_on_their_site(site):
-    with type(site)() as other:
+    with Website() as other:
         home = site.page("/", "Home", "a", "/a#part", "mailto:x@example.org", other.page("/", "Elsewhere"), "http://[")
         site.page("/a", "A", "/", "/b")
         site.page("/b", "B")
@@ -87,11 +103,14 @@ def test_nothing_is_fetched_while_robots_txt_fails(site):
         ({"body": b"a" * 1001}, "larger than the limit of 1,000 bytes"),
         ({"body": gzip.compress(b"a" * 50_000), "content_encoding": "gzip"}, "larger than the limit"),
         ({"body": b"a", "content_encoding": "gzip, gzip"}, "compressed"),
+        ({"body": b"a", "content_type": "text/plain; charset=base64"}, "not one for text"),
+        ({"status": 302, "location": "http://xn--/"}, "request failed"),
         ({"status": 302, "location": "/bad"}, "more than 5 redirects"),
         ({"status": 302, "location": "urn:/text"}, "http:// or https://"),
     ],
 )
 def test_a_bad_answer_is_skipped_with_its_cause(site, answer, cause):
+    site.put("/robots.txt", b"# longer than a page may be\n" * 100)
     titles, [given] = fetch(site.put("/bad", **answer), site.page("/", "Good"), max_bytes=1000)
     assert titles == ["Good"]
     assert cause in given

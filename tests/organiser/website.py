@@ -1,6 +1,7 @@
 """A site on loopback whose answers a test sets, with a stand-in for SearXNG's search API."""
 
 import json
+import ssl
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 from urllib.parse import parse_qs, urlsplit
@@ -9,12 +10,16 @@ RESULTS_A_PAGE = 2
 
 
 class Website:
-    def __init__(self):
+    def __init__(self, certificate=None):
         self.answers, self.asked, self.hosts, self.results, self.searches = {}, [], set(), [], []
         self.closing = Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.site = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self._server.server_port}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
 
     def __enter__(self):
         Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()

@@ -17,6 +17,7 @@ from starsieve_agents.web.addresses import Guard, Refused
 from starsieve_agents.web.fetch import AGENT, Fetcher, web_url
 
 REDIRECTS = 5
+ROBOTS_BYTES = 2 * 2**20
 AT_ONCE = 8  # sites; each is asked for one page at a time
 FIELDS = {"text/html": "html", "application/xhtml+xml": "html", "text/plain": "text", "text/markdown": "text"}
 
@@ -43,7 +44,7 @@ async def crawl(
     urls: Sequence[str], limits: Limits, guard: Guard | None, progress: Callable[[int], object] = lambda done: None
 ) -> Crawl:
     """Links are followed on their own site only. What was fetched before a limit was met is kept."""
-    async with aclosing(Fetcher(guard, limits.max_bytes)) as fetcher:
+    async with aclosing(Fetcher(guard)) as fetcher:
         return await _Crawler(fetcher, limits, progress).run(urls)
 
 
@@ -104,12 +105,12 @@ class _Crawler:
                 self._robots[site] = await self._rules(site)
             if not self._robots[site].can_fetch(str(url), AGENT):
                 raise Refused("the site's robots.txt forbids it")
-            return await self._get(url)
+            return await self._get(url, self._limits.max_bytes)
 
     async def _rules(self, url: httpx.URL) -> Protego:
         """As RFC 9309 has it: a missing file allows everything, and one that the server fails to give, nothing."""
         for _ in range(REDIRECTS + 1):
-            answer = await self._get(url)
+            answer = await self._get(url, ROBOTS_BYTES)
             if not answer.has_redirect_location:
                 break
             url = web_url(answer.headers["location"], url)
@@ -117,10 +118,10 @@ class _Crawler:
             raise Refused(f"the site's robots.txt could not be read: HTTP {answer.status_code}")
         return Protego.parse(answer.content.decode("utf-8-sig", "replace"))
 
-    async def _get(self, url: httpx.URL) -> httpx.Response:
+    async def _get(self, url: httpx.URL, max_bytes: int) -> httpx.Response:
         try:
             async with self._slots, asyncio.timeout(self._limits.page_seconds):
-                return await self._fetcher.get(url)
+                return await self._fetcher.get(url, max_bytes)
         except TimeoutError:
             raise Refused(f"no whole answer within {self._limits.page_seconds:g} s") from None
 
@@ -135,7 +136,10 @@ def _read(url: httpx.URL, answer: httpx.Response) -> Page:
     if field == "html" and not answer.charset_encoding:  # then the page names its own encoding
         text = LexborHTMLParser(answer.content, encoding=True).html
     else:
-        text = answer.text
+        try:
+            text = answer.content.decode(answer.encoding or "utf-8", "replace").encode(errors="replace").decode()
+        except (LookupError, UnicodeError):
+            raise Refused(f"its encoding, {answer.encoding}, is not one for text") from None
     return accept({"id": str(url), "url": str(url), field: text})
 
 

@@ -27,9 +27,8 @@ def web_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
 class Fetcher:
     """Follows no redirect by itself. Without a guard, any address is reached, through the environment's proxy."""
 
-    def __init__(self, guard: Guard | None, max_bytes: int) -> None:
+    def __init__(self, guard: Guard | None) -> None:
         self._guard = guard
-        self._max_bytes = max_bytes
         # Connections are pooled by address, and one that was verified for one name must not serve another.
         unpooled = httpx.AsyncHTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
         self._client = httpx.AsyncClient(transport=unpooled if guard else None, timeout=None)
@@ -37,14 +36,14 @@ class Fetcher:
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    async def get(self, url: httpx.URL) -> httpx.Response:
+    async def get(self, url: httpx.URL, max_bytes: int) -> httpx.Response:
         """Raises Refused. The caller sets the time limit."""
         try:
             async with aclosing(await self._open(url)) as response:
-                body = await self._read(response) if response.is_success else b""
+                body = await self._read(response, max_bytes) if response.is_success else b""
                 response.headers.pop("content-encoding", None)
                 return httpx.Response(response.status_code, headers=response.headers, content=body)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             raise Refused(f"the request failed: {str(error) or type(error).__name__}") from None
 
     async def _open(self, url: httpx.URL) -> httpx.Response:
@@ -62,13 +61,13 @@ class Fetcher:
         request = httpx.Request("GET", target, headers=headers, extensions={"sni_hostname": url.raw_host.decode()})
         return await self._client.send(request, stream=True)
 
-    async def _read(self, response: httpx.Response) -> bytes:
+    async def _read(self, response: httpx.Response, max_bytes: int) -> bytes:
         # One layer of gzip swells a chunk by a bounded factor; other codings, or several, have no such bound.
         if response.headers.get("content-encoding", "identity").lower() not in ("identity", "gzip"):
             raise Refused("the answer is compressed in a way that was not asked for")
         body = bytearray()
         async for chunk in response.aiter_bytes():
             body += chunk
-            if len(body) > self._max_bytes:
-                raise Refused(f"the page is larger than the limit of {self._max_bytes:,} bytes")
+            if len(body) > max_bytes:
+                raise Refused(f"the page is larger than the limit of {max_bytes:,} bytes")
         return bytes(body)

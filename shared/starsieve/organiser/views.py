@@ -66,7 +66,8 @@ def view(level: Level, path: list[int]) -> View:
                 can_zoom=level.can_zoom(number),
             )
         )
-    return View(path, len(level.rows), round(level.sigma, 3), _strongest(level, level.sums.sum(axis=0)), described)
+    summary = _strongest(level, np.asarray(level.sums.sum(axis=0), np.float32))
+    return View(path, len(level.rows), round(level.sigma, 3), summary, described)
 
 
 def by_typicality(level: Level) -> Longs:

@@ -88,13 +88,17 @@ function Examples({ form, name, label, noun }) {
 const FAVOUR = { balanced: "A balance", precision: "Precision: fewer, surer deliveries", recall: "Recall: miss less" };
 const RULE = { calibrated: "Calibrated", star: "The paper's star rule" };
 const EMIT = { relevant: "Deliveries only", candidates: "All that passes theta" };
+const RULES = [
+  { name: "must", kind: CHOICES, label: "Must contain", hint: "One a line; all are required. Write a | b for either." },
+  { name: "must_not", kind: LINES, label: "Must not contain", hint: "One a line; any of them rejects a document." },
+  { name: "always", kind: LINES, label: "Always deliver", hint: "A watch list of names, ids or domains, one a line." },
+  { name: "where", kind: OBJECT, label: "Where", hint: 'Conditions on meta and the host, such as {"lang": "en"}.' },
+];
 const FRACTION = { kind: NUMBER, tag: "input", type: "number", min: 0, max: 1, step: "any", placeholder: "Automatic" };
 
 export function ProfileFields({ profile, change, named }) {
   const form = { profile, change };
-  const [hasRules] = useState(
-    ["must", "must_not", "always", "where", "counter_examples"].some((name) => name in profile),
-  );
+  const [hasRules] = useState("counter_examples" in profile || RULES.some(({ name }) => name in profile));
   return html`
     <${Box}
       form=${form}
@@ -120,35 +124,7 @@ export function ProfileFields({ profile, change, named }) {
     <details open=${hasRules}>
       <summary>Rules</summary>
       <div class="stack">
-        <${Box}
-          form=${form}
-          name="must"
-          kind=${CHOICES}
-          label="Must contain"
-          hint="One word or phrase a line; all are required. Write a | b for either."
-        />
-        <${Box}
-          form=${form}
-          name="must_not"
-          kind=${LINES}
-          label="Must not contain"
-          hint="One a line; any of them rejects a document."
-        />
-        <${Box}
-          form=${form}
-          name="always"
-          kind=${LINES}
-          label="Always deliver"
-          hint="A watch list of names, ids or domains, one a line."
-        />
-        <${Box}
-          form=${form}
-          name="where"
-          kind=${OBJECT}
-          label="Where"
-          hint="Conditions on meta and the host, as JSON."
-          placeholder=${'{"lang": "en"}'}
-        />
+        ${RULES.map((field) => html`<${Box} form=${form} ...${field} />`)}
         <${Examples}
           form=${form}
           name="counter_examples"
