@@ -44,7 +44,7 @@ def describe(partition: Partition, content: TermCounts) -> list[Topic]:
         members = vectors[rows]
         centroid: Floats = members.sum(axis=0)
         outside = (everywhere - centroid) / max(1, vectors.shape[0] - len(rows))
-        keywords = _keywords(centroid / len(rows) - outside, members, content)
+        keywords = _keywords((centroid / len(rows) - outside).astype(np.float32), members, content)
         typical_first = rows[np.argsort(-(members @ centroid), kind="stable")].tolist()
         heaviest = _top(centroid, SIGNATURE_TERMS)
         signature = Signature(content.terms[heaviest].tolist(), unit_rows(centroid[None, heaviest])[0].tolist())
