@@ -120,7 +120,7 @@ class Intake:
 
     async def _copy_profiles(self) -> None:
         """Up to the topic's present end, so that what was sent after a profile always finds it."""
-        async with self._copying, asyncio.timeout(clients.REQUEST_MS / 1000) as limit:
+        async with self._copying:
             topic_id = self._catalogue.id_of(self._topics.profiles)
             ends = await self._catalogue.ends(self._catalogue.partitions(self._topics.profiles))
             while self._catalogue.id_of(self._topics.profiles) == topic_id:
@@ -130,7 +130,6 @@ class Intake:
                 if all(cursor.offset >= ends[tp] for tp, cursor in cursors.items()):
                     return
                 if spans := await self._profiles.read(ends, seconds=0.2):
-                    limit.reschedule(None)
                     await self._copy(spans)
                     self._duty.done()
             raise ServerError(f"the topic {self._topics.profiles} was deleted while it was being read")

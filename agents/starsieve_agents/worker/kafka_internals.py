@@ -64,6 +64,18 @@ async def fetch_from(consumer: AIOKafkaConsumer, offsets: Mapping[TopicPartition
     return {tp: (records.get(tp, []), state.position) for tp, state in states.items() if state.has_valid_position}
 
 
+def include_partitions(producer: AIOKafkaProducer, partitions: Iterable[TopicPartition]) -> None:
+    """Have the open transaction end with a marker in these too. aiokafka adds a partition only with a record."""
+    for partition in partitions:
+        producer._txn_manager.maybe_add_partition_to_txn(partition)
+
+
+async def include_group(producer: AIOKafkaProducer, group: str) -> None:
+    """The same for a group's offsets. Returns only once the transaction before is complete."""
+    while not await producer._sender._do_add_offsets_to_txn(group):
+        pass  # it has backed off
+
+
 async def abandon(producer: AIOKafkaProducer) -> None:
     """Close a producer without flushing it. `stop()` retries for ever while the broker is away."""
     while (sender := producer._sender.sender_task) and not sender.done():

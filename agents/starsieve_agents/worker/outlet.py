@@ -56,7 +56,7 @@ class Outlet:
             self._hurry.clear()
             output, settling, position = self._waiting, self._settling, self._decided
             self._waiting, self._settling, self.waiting_bytes = [], [], 0
-            await self._publisher.publish(output, position)
+            await self._publisher.publish(output, position, thorough=bool(settling))
             self.published = position
             for settled in settling:
                 settled.set_result(None)

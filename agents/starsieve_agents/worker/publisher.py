@@ -13,7 +13,7 @@ from aiokafka.structs import OffsetAndMetadata
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.journal import Headers
 from starsieve_agents.worker import clients
-from starsieve_agents.worker.kafka_internals import abandon, committed_offsets
+from starsieve_agents.worker.kafka_internals import abandon, committed_offsets, include_group, include_partitions
 
 # Key, value and headers.
 OutputRecord = tuple[bytes | None, bytes | None, Headers]
@@ -37,34 +37,55 @@ async def published_position(kafka: KafkaSettings, name: str, journal: str) -> O
 
 
 class Publisher:
-    """After any error, whether the transaction took place is unknown: close it, and take over anew."""
+    """After any error, whether the transaction took place is unknown: close it, and take over anew.
 
-    def __init__(self, producer: AIOKafkaProducer, name: str, journal: str, found: OffsetAndMetadata | None) -> None:
+    A broker that shuts down while it holds a partition's only copy can record a commit and skip its markers. The output
+    and the position then stay invisible until this producer's next marker in their partitions. So a takeover, and a
+    `thorough` transaction, put a marker wherever one may be missing.
+    """
+
+    def __init__(self, producer: AIOKafkaProducer, name: str, journal: str) -> None:
         self._producer, self._name, self._journal = producer, name, TopicPartition(journal, 0)
-        self.position: int | None = found.offset if found else None
-        self.note: str = found.metadata if found else ""  # a few words that are committed with the position
+        self._written: set[TopicPartition] = set()  # since the last thorough transaction
+        self.position: int | None = None
+        self.note = ""  # a few words that are committed with the position
 
     @classmethod
-    async def take_over(cls, kafka: KafkaSettings, name: str, journal: str) -> Self:
-        """Fences the last publisher of this name and settles its open transaction."""
-        producer = clients.producer(kafka, name)
+    async def take_over(cls, kafka: KafkaSettings, name: str, journal: str, outputs: Iterable[str] = ()) -> Self:
+        """Fences the last publisher of this name, and settles its last transaction in the output topics."""
+        publisher = cls(clients.producer(kafka, name), name, journal)
         try:
             async with asyncio.timeout(clients.TRANSACTION_SECONDS):
-                await producer.start()
-                published = await published_position(kafka, name, journal)
+                await publisher._producer.start()
+                await publisher._mark(outputs)
+                await publisher._mark(())  # begins only when those markers are written
+                if published := await published_position(kafka, name, journal):
+                    publisher.position, publisher.note = published.offset, published.metadata
         except BaseException:
-            await abandon(producer)
+            await publisher.close()
             raise
-        return cls(producer, name, journal, published)
+        return publisher
 
-    async def publish(self, output: Iterable[Records], position: int) -> None:
+    async def publish(self, output: Iterable[Records], position: int, thorough: bool = True) -> None:
         """The steps are numbered as in docs/guarantees.md."""
         async with asyncio.timeout(clients.TRANSACTION_SECONDS):
             await self._producer.begin_transaction()
+            if thorough:
+                include_partitions(self._producer, self._written)
+                self._written = set()
             await self._send(output)  # step 4
             await self._add_position(position)  # step 5
             await self._commit()  # step 6
         self.position = position
+
+    async def _mark(self, topics: Iterable[str]) -> None:
+        """Commit a transaction that holds nothing."""
+        producer = self._producer
+        partitions = [TopicPartition(topic, n) for topic in topics for n in await producer.partitions_for(topic)]
+        await producer.begin_transaction()
+        await include_group(producer, self._name)
+        include_partitions(producer, partitions)
+        await producer.commit_transaction()
 
     async def _send(self, output: Iterable[Records]) -> None:
         """Awaits every delivery: aiokafka would commit after one has failed."""
@@ -75,6 +96,7 @@ class Publisher:
                 queue = batches[topic, _partition(key, count)]
                 while queue[-1].append(timestamp=milliseconds, key=key, value=value, headers=headers) is None:
                     queue.append(self._producer.create_batch())
+        self._written.update(TopicPartition(*place) for place in batches)
         deliveries = []
         for turn in range(max(map(len, batches.values()), default=0)):
             for (topic, partition), queue in batches.items():

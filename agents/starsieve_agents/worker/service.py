@@ -41,7 +41,8 @@ from starsieve_agents.worker.tally import Tally
 from starsieve_agents.worker.ticker import write_ticks
 from starsieve_agents.worker.watchdog import Watchdog
 
-STOP_SECONDS = 10  # for each stage of a clean stop
+STOP_SECONDS = 8  # for each stage of a clean stop
+HANDOVER_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
@@ -100,7 +101,7 @@ class Worker:
         deciding = self._spawn(self._deciding.run())
         self._spawn(self._run_faust())
         self._spawn(self._store.write_behind())
-        self._spawn(self._intake.keep_offsets())
+        committing = self._spawn(self._intake.keep_offsets())
         self._spawn(self._peers.serve(self.backend.answer))
         self._spawn(self._history.forgotten.keep_sharing())
         followers = [self._spawn(write_ticks(self._settings, self._catalogue, self._intake, self._deciding))]
@@ -115,12 +116,15 @@ class Worker:
         finally:
             log.info("Stopping")
             server.stop()
-            for follower in followers:
+            for follower in [*followers, committing]:
                 follower.cancel()
             # The decider first: once the group has moved on, it would be fenced in the middle of a transaction.
             self._deciding.stop()
             await _at_most(STOP_SECONDS, asyncio.shield(deciding), self._intake.commit())
-            await _at_most(STOP_SECONDS, self._app.stop(), self._store.flush(), self._history.forgotten.share())
+            # The next owner loads a snapshot sooner than it replays the journal, but a slow Redis must not hold it up.
+            saving = asyncio.create_task(self._store.flush())
+            await asyncio.wait([saving], timeout=HANDOVER_SECONDS)
+            await _at_most(STOP_SECONDS, self._app.stop(), saving, self._history.forgotten.share())
 
     async def _run_faust(self) -> None:
         starting = self._spawn(self._app.start())

@@ -39,6 +39,7 @@ class RedisStore(memory.Store[int, ShardState]):
         self._changed = asyncio.Event()
         self.owned: set[int] = set()
         self.heads: dict[int, Head] = {}
+        self.write_seconds = 0.0  # of the last snapshot
 
     def __setitem__(self, shard: int, state: ShardState) -> None:
         self.data[shard] = state
@@ -64,7 +65,8 @@ class RedisStore(memory.Store[int, ShardState]):
             started = time.monotonic()
             heads = await self._call(self._save, states)
             if any(heads.get(shard) != self.heads.get(shard) for shard in states.keys() & self.owned):
-                self._metrics.snapshot_seconds.observe(time.monotonic() - started)
+                self.write_seconds = time.monotonic() - started
+                self._metrics.snapshot_seconds.observe(self.write_seconds)
             self.heads = heads
         for shard, head in self.heads.items():
             if shard not in self.owned and shard in self.data and head.position > self.data[shard].position:

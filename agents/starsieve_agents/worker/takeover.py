@@ -33,7 +33,10 @@ async def take_over(
     settings: WorkerSettings, catalogue: Catalogue, store: RedisStore, shards: Collection[int]
 ) -> dict[int, Taken]:
     kafka, journal = settings.kafka, settings.topics.journal
-    fencing = [asyncio.create_task(Publisher.take_over(kafka, settings.shard_name(n), journal)) for n in shards]
+    outputs = settings.topics.decisions, settings.topics.dead_letters
+    fencing = [
+        asyncio.create_task(Publisher.take_over(kafka, settings.shard_name(n), journal, outputs)) for n in shards
+    ]
     try:
         publishers = dict(zip(shards, await asyncio.gather(*fencing), strict=True))
         states = await _states(settings, catalogue, store, shards)

@@ -26,7 +26,7 @@ class Duty:
 
     def stumbled(self, error: BaseException) -> None:
         """For an error after which the work is tried again."""
-        cause = str(error) or type(error).__name__
+        cause = str(error) or repr(error)
         if cause != self.cause:
             log.warning("%s will be tried again: %s", self.name.capitalize(), cause)
         self.cause = cause

@@ -47,7 +47,9 @@ class WindowPublisher:
     async def run(self) -> None:
         """For ever, or until it is fenced."""
         kafka, topics = self._settings.kafka, self._settings.topics
-        self._publisher = await Publisher.take_over(kafka, f"{topics.prefix}-clusterer", topics.journal)
+        self._publisher = await Publisher.take_over(
+            kafka, f"{topics.prefix}-clusterer", topics.journal, [topics.clusters]
+        )
         stored = await self._redis.get(self._key)
         saved = unpack(stored, Saved) if stored else None
         self._clusterer = Clusterer(self._rules, saved.state if saved and saved.journal == self._journal else None)

@@ -23,6 +23,7 @@ def main():
     parser.add_argument("--faults", type=int, default=200, help="at least this many")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rate", type=int, default=60, help="records a second")
+    parser.add_argument("--only", nargs="+", metavar="FAULT", help="these alone, ten times over in each round")
     parser.add_argument("options", nargs="*", help="for the workers, after --")
     arguments = parser.parse_args()
     delays, faults, decisions, seed = defaultdict(list), 0, 0, arguments.seed
@@ -30,7 +31,7 @@ def main():
         folder = Path(tempfile.mkdtemp(prefix="starsieve-faults-"))
         print(f"seed {seed}, logs in {folder}", flush=True)
         with Harness(folder, seed, arguments.rate, ("--no-clustering", *arguments.options)) as harness:
-            for name in plan(harness, random.Random(seed)):
+            for name in arguments.only * 10 if arguments.only else plan(harness, random.Random(seed)):
                 harness.inflict(name)
                 faults += 1
                 print(f"{faults:4} {name:32} decisions after {harness.delays[name][-1]:4.1f} s", flush=True)

@@ -54,7 +54,7 @@ def main():
     crash_after(GroupOffsets, "commit", 2)
     crash_after(Lane, "apply", 3, lambda turn, *_: turn.output)
     for step, name in enumerate(["_send", "_add_position", "_commit"], start=4):
-        crash_after(Publisher, name, step, lambda _, publisher, *__: has_output[publisher])
+        crash_after(Publisher, name, step, lambda _, publisher, *__: has_output.get(publisher))
     crash_after(Snapshots, "_write", 7)
     cli.main(prog_name="starsieve")
 

@@ -64,6 +64,7 @@ class Harness(ExitStack):
             self.terminate,
             self.pause_until_replaced,
             self.scale_1_3_2,
+            self.kill_kafka,
             self.restart_kafka,
             self.restart_redis,
             self.empty_redis,
@@ -130,8 +131,13 @@ class Harness(ExitStack):
 
     # Servers
 
+    def kill_kafka(self):
+        self.kafka.kill()
+        self.kafka.start()
+        self._struck = time.monotonic()
+
     def restart_kafka(self):
-        self.chance.choice([self.kafka.kill, self.kafka.stop])()
+        self.kafka.stop()
         self.kafka.start()
         self._struck = time.monotonic()
 
