@@ -106,10 +106,8 @@ class Worker:
         self._spawn(self._history.forgotten.keep_sharing())
         followers = [self._spawn(write_ticks(self._settings, self._catalogue, self._intake, self._deciding))]
         if windows:
-            leads = lambda: 0 in self._deciding.held  # noqa: E731
-            followers += [
-                self._spawn(clustering.supervise(self._settings, windows, self._journal, leads, self.metrics))
-            ]
+            clusterer = clustering.supervise(self._settings, windows, self._journal, self._deciding.leads, self.metrics)
+            followers.append(self._spawn(clusterer))
         try:
             if error := await self._ended:
                 raise error

@@ -17,13 +17,13 @@ async def write_ticks(settings: WorkerSettings, catalogue: Catalogue, intake: In
     """For ever, while this worker has shard 0. A tick waits until all that was sent before it is in the journal."""
     while True:
         await asyncio.sleep(TICK_SECONDS)
-        if 0 not in deciding.held:
+        if not deciding.leads():
             continue
         with suppress(*PASSING):
             await catalogue.refresh()
             moment, topics = time.time(), catalogue.topics
             ends = await catalogue.ends(catalogue.partitions(*settings.topics.documents, settings.topics.feedback))
-            while 0 in deciding.held and catalogue.topics == topics:
+            while deciding.leads() and catalogue.topics == topics:
                 if all(deciding.mark(topics[tp.topic].id, tp.partition) >= end for tp, end in ends.items()):
                     await intake.submit([Tick()], moment)
                     break
