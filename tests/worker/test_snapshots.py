@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
+from redis.exceptions import OutOfMemoryError
 
 from starsieve.errors import UnreadableState
 from starsieve_agents.connections.redis import RedisSettings
@@ -74,6 +75,20 @@ def test_whatever_redis_loses_is_noticed_and_put_back(store, client, prefix, los
     assert store().load([0]) == {}
     writer.save(states(1))
     assert store().load([0, 1]) == states(1)
+
+
+def test_a_full_redis_can_be_read_and_is_written_once_it_has_room(store, client):
+    writer = store()
+    writer.save(states(1))
+    client.config_set("maxmemory", 1)
+    try:
+        with pytest.raises(OutOfMemoryError, match=r"^it is out of memory$"):
+            writer.save(states(2))
+        assert store().load([0, 1]) == states(1)
+    finally:
+        client.config_set("maxmemory", 0)
+    writer.save(states(2))
+    assert store().load([0, 1]) == states(2)
 
 
 def test_snapshots_of_another_journal_are_refused(store):

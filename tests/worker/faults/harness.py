@@ -161,8 +161,7 @@ class Harness(ExitStack):
         failures = self.workers[0].metric("snapshot_failures_total")
         self.deployment.redis.config_set("maxmemory", 1)
         eventually(lambda: self.workers[0].metric("snapshot_failures_total") > failures, PATIENCE)
-        if self.chance.random() < 0.5:
-            self._victim().kill()
+        self._victim().kill()
         self._struck = time.monotonic()
         self._probe()
         self.deployment.redis.config_set("maxmemory", 0)
