@@ -129,3 +129,22 @@ def test_bad_records_become_dead_letters_once_and_large_ones_pass(deployment):
     assert (null.key, null.value) == (b"gone", None)
     assert (oversize.value, dict(oversize.headers)["truncated"]) == (b"no JSON", b"true")
     assert decided(deployment, 1) == ["large"]
+
+
+def test_a_backlog_stays_in_the_input_topic(deployment):
+    """A profile that takes every document makes deciding slower than reading."""
+    backlog, lead = 40_000, []
+    deployment.profiles(watch("watcher"))
+    lines = (json.dumps(document).encode() for document in beacons(*range(backlog)))
+    kcat(deployment, deployment.topics.documents[0], b"\n".join(lines))
+
+    def all_decided():
+        text = worker.http.get("/metrics").text
+        counts = dict(line.rsplit(" ", 1) for line in text.splitlines() if line.startswith("starsieve_"))
+        done = float(counts["starsieve_documents_total"])
+        lead.append(float(counts.get('starsieve_ingested_total{kind="document"}', 0)) - done)
+        return done == backlog
+
+    with deployment.worker() as worker:
+        eventually(all_decided, seconds=240)
+    assert 0 < max(lead) <= 2 * 4000  # two fetches

@@ -10,6 +10,8 @@ from starsieve.windows.rules import WindowRules
 from starsieve_agents.clusterer.follower import Clusterer
 from starsieve_agents.journal import Entry, unpack
 from worker import made_up
+from worker.conftest import QUICK
+from worker.deployment import Deployment
 from worker.faults import crashing
 
 
@@ -90,3 +92,16 @@ def test_each_window_is_published_once_though_its_worker_dies_half_way(deploymen
     follower.start()
     deployment.documents(*made_up.documents(101, seed=3))
     assert [json.loads(record.value)["window"] for record in clusters.wait_for(16)[12:]] == [4] * 4
+
+
+def test_a_worker_without_a_shard_still_serves_the_api(tmp_path, kafka, redis_server, prefix):
+    with Deployment(tmp_path, kafka.address, redis_server.url, prefix, shards=1, options=QUICK) as deployment:
+        workers = [deployment.worker().launch() for _ in range(2)]
+        eventually(lambda: sorted(one.metric("shards_owned") for one in workers if one.ready) == [0, 1], seconds=240)
+        spare = min(workers, key=lambda worker: worker.metric("shards_owned")).http
+        spare.ok("PUT", "/api/profiles/watcher", made_up.watch("watcher"))
+        spare.ok("POST", "/api/documents", made_up.beacons("one"))
+        assert spare.ok("GET", "/api/profiles/watcher/report")["summary"]["deliveries"] == 1
+        deployment.wait_for_snapshots()
+        assert spare.ok("GET", "/api/documents/one")["text"] == "beacon number one"
+        assert [decision["doc_id"] for decision in spare.decisions("watcher")] == ["one"]
