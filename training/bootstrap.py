@@ -25,4 +25,10 @@ def bootstrap_model() -> Model:
     weights[evidence.HISTORY + 4] = 0.5
     weights[evidence.NEAREST + 8] = 1.0
     weights[evidence.HABIT] = 0.2
-    return Model(linear_network(weights, -4.7), linear_network(np.zeros(layout.HABITS + layout.TRAITS), 0.1))
+    constant = np.zeros(layout.HABITS + layout.TRAITS)
+    return Model(
+        linear_network(weights, -4.7),
+        linear_network(weights[evidence.RAW :], -3.7),
+        linear_network(constant, 0.1),
+        linear_network(constant, -1),
+    )

@@ -33,21 +33,21 @@ class Joined(NamedTuple):
 
 def join(texts: Sequence[str]) -> Joined:
     text = "\n".join([*texts, ""])
-    starts = np.zeros(len(texts) + 1, np.int64)
-    starts[1:] = [len(each) + 1 for each in texts]
-    return Joined(text, np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32), starts.cumsum())
+    starts = np.array([0, *map(len, texts)]).cumsum() + np.arange(len(texts) + 1)
+    return Joined(text, np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32), starts)
 
 
-def fingerprints(joined: Joined) -> Longs:
+def fingerprints(joined: Joined, ends: Longs | None = None) -> Longs:
+    """A hash of each text, or of its beginning up to `ends`."""
     found = np.empty(len(joined.starts) - 1, np.int64)
-    _fingerprints(joined.points, joined.starts, found)
+    _fingerprints(joined.points, joined.starts, joined.starts[1:] - 1 if ends is None else ends, found)
     return found
 
 
 @lean_kernel
-def _fingerprints(points: Terms, starts: Longs, found: Longs) -> None:
+def _fingerprints(points: Terms, starts: Longs, ends: Longs, found: Longs) -> None:
     for i in range(len(found)):
-        text = points[starts[i] : starts[i + 1] - 1]
+        text = points[starts[i] : ends[i]]
         state, whole = len(text) + 1, len(text) // 3 * 3
         for at in range(0, whole, 3):  # three 21-bit code points fit one word
             state = mix(state, text[at] | text[at + 1] << 21 | text[at + 2] << 42)

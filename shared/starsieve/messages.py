@@ -17,7 +17,7 @@ Time = Annotated[str, Meta(max_length=64)] | Int64 | float
 Scalar = str | Int64 | float | bool
 
 
-class Document(Struct, omit_defaults=True):
+class Document(Struct, omit_defaults=True, gc=False):
     """One of `title`, `text` or `html` is enough. Unknown fields are ignored, and null means absent."""
 
     id: DocumentId | None = None

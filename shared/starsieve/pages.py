@@ -1,7 +1,8 @@
 """A document once accepted: checked, given an id, and reduced to its visible text."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Any
@@ -18,7 +19,7 @@ from starsieve.text.markup import read_html
 LARGEST_EPOCH_SECONDS = 1e11
 
 
-class Page(Struct, omit_defaults=True):
+class Page(Struct, omit_defaults=True, gc=False):
     """What the filter, the clusterer and the organiser work on. Make one with `accept`."""
 
     id: DocumentId
@@ -40,7 +41,27 @@ def accept(document: DocumentLike, source: Source | None = None) -> Page:
     """Raises InvalidInput with the cause. A Page is returned as it is."""
     if isinstance(document, Page):
         return document
-    given = parse(document, Document)
+    return _page(parse(document, Document), source)
+
+
+def accept_all(documents: Iterable[DocumentLike]) -> list[Page]:
+    """All or none. The error says which document, counted from 0, was refused."""
+    if isinstance(documents, Mapping | str):
+        raise InvalidInput("expected a list of documents")
+    given: list[Any] = list(documents)
+    with suppress(InvalidInput):  # one call checks them all; if it fails, each is tried to name the cause
+        if given and not isinstance(given[0], Page):
+            given = parse(given, list[Document])
+    pages: list[Page] = []
+    try:
+        for document in given:
+            pages.append(_page(document, None) if type(document) is Document else accept(document))
+    except InvalidInput as error:
+        raise InvalidInput(f"document {len(pages)}: {error}") from None
+    return pages
+
+
+def _page(given: Document, source: Source | None) -> Page:
     title, text, links = given.title or "", given.text or "", None
     if given.html:
         html = read_html(given.html)
@@ -49,8 +70,8 @@ def accept(document: DocumentLike, source: Source | None = None) -> Page:
         raise InvalidInput("a document needs a `title`, `text` or `html`")
     if not (title.isascii() and text.isascii()):
         _check_unicode(title, text)
-    if given.url or isinstance(given.id, str):
-        _check_unicode(given.url or "", str(given.id))
+    if not f"{given.id}{given.url}".isascii():
+        _check_unicode(f"{given.id}{given.url}")
     if given.time is not None:
         epoch_seconds(given.time)
     if given.meta is not None:
@@ -61,6 +82,8 @@ def accept(document: DocumentLike, source: Source | None = None) -> Page:
 
 def epoch_seconds(time: Time) -> float:
     """Read ISO 8601 (UTC unless it names a zone), or an epoch in seconds, milli-, micro- or nanoseconds."""
+    if isinstance(time, str) and len(time) > len("YYYYMMDD") and time.isdecimal():
+        time = int(time)
     if isinstance(time, str):
         try:
             moment = datetime.fromisoformat(time)

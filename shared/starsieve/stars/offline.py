@@ -17,7 +17,7 @@ def star_cover(adjacency: "csr_array[Any]") -> Flags:
     starts = adjacency.indptr.astype(np.int64)
     centres, marked = np.zeros((2, len(starts) - 1), np.bool_)
     _cover(starts, adjacency.indices.astype(np.int64), np.argsort(-np.diff(starts), kind="stable"), marked, centres)
-    return centres  # type: ignore[no-any-return]
+    return centres
 
 
 @lean_kernel

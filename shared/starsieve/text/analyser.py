@@ -38,6 +38,7 @@ class TermCounts:
     spellings: list[str]
 
     def spelling(self, column: int) -> str:
+        """As most of the texts spell it that were read with its first occurrence."""
         return self.spellings[column].lower()
 
 
@@ -73,7 +74,7 @@ class Analyser:
             rows = bags.rows[kept]
             terms = rows["term"].astype(np.int64)
             unseen = np.flatnonzero(columns.get(terms) == MISSING)
-            new = rows[np.sort(unseen[np.unique(terms[unseen], return_index=True)[1]])]
+            new = rows[unseen[_commonest_forms(rows[unseen])]]
             columns.put(new["term"].astype(np.int64), np.arange(len(spellings), len(spellings) + len(new)))
             spellings += [bags.tokens.joined.text[start:end] for start, end in new[["start", "end"]].tolist()]
             firsts.append(new)
@@ -81,10 +82,20 @@ class Analyser:
             counts.append(rows["count"].astype(np.float32))
             lengths.append(np.diff(np.append(0, kept.cumsum())[bags.starts]))
         pointers = np.concatenate(lengths).cumsum().astype(np.int32)
-        matrix = csr_array((np.concatenate(counts), np.concatenate(indices), pointers), (len(texts), len(spellings)))
+        values = np.concatenate(counts, dtype=np.float32)
+        matrix = csr_array((values, np.concatenate(indices), pointers), (len(texts), len(spellings)))
         matrix.sort_indices()
         first = np.concatenate(firsts)
         return TermCounts(matrix, first["term"].copy(), first["vector"].copy(), spellings)
+
+
+def _commonest_forms(rows: Records) -> Longs:
+    """One row for each term, in the order of first occurrence. The forms of one stem nearly all differ in length."""
+    forms = rows["term"].astype(np.int64) << 8 | np.minimum(rows["end"] - rows["start"], 255)
+    forms, first, counts = np.unique(forms, return_index=True, return_counts=True)
+    by_count = np.lexsort((-counts, forms >> 8))
+    starts = np.flatnonzero(np.diff(forms >> 8, prepend=-1))
+    return first[by_count[starts]][np.argsort(np.minimum.reduceat(first, starts))] if len(rows) else first
 
 
 @lean_kernel

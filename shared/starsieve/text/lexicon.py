@@ -3,7 +3,7 @@
 import numpy as np
 import Stemmer
 
-from starsieve.compiled import Ints, Longs, Records, Terms, lean_kernel
+from starsieve.compiled import Ints, Longs, Records, Terms, fetch_rows, lean_kernel
 from starsieve.hashing import HashTable, fingerprints, join, row_of
 from starsieve.text import characters
 from starsieve.text.stop_words import STOP_WORDS
@@ -69,6 +69,7 @@ def _folded(tokens: Tokens, chosen: Longs) -> list[str]:
 def _recall(known: Longs, tokens: Records, entries: Longs, unknown: Longs) -> int:
     count = 0
     for i in range(len(tokens)):
+        fetch_rows(known, tokens[min(i + 12, len(tokens) - 1)]["hash"] & (len(known) - 1), 1)
         if tokens[i]["kind"] == WORD:
             row = row_of(known, tokens[i]["hash"])
             entries[i], unknown[count] = known[row, 1], i

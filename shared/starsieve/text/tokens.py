@@ -29,18 +29,25 @@ class Tokens(NamedTuple):
 
 def composed(text: str) -> str:
     """Compose accents and Hangul. All other folding keeps positions, so that terms can be quoted as written."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    if text.isascii():
+        return text
+    has_loose_voicing = "\uff9e" in text or "\uff9f" in text  # half-width kana, which only NFKC composes
+    return unicodedata.normalize("NFKC" if has_loose_voicing else "NFC", text)
 
 
 def tokenise(texts: Sequence[str]) -> Tokens:
-    joined = join([composed(text) for text in texts])
+    return scan(join([composed(text) for text in texts]))
+
+
+def scan(joined: Joined) -> Tokens:
+    """For texts that are composed already."""
     if joined.text.isascii():
         characters.learn(_ASCII)
         most = len(joined.points)
     else:
         characters.learn(joined.points)
         most = 3 * len(joined.points)
-    rows, starts = np.empty(most, TOKEN), np.zeros(len(texts) + 1, np.int64)
+    rows, starts = np.empty(most, TOKEN), np.zeros_like(joined.starts)
     _scan(joined.points, joined.starts, characters.KINDS, characters.FOLDS, rows, starts)
     return Tokens(joined, rows[: starts[-1]], starts)
 
@@ -93,10 +100,12 @@ def _scan_compound(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Reco
             state, end, kind = mix(state, PLUS), end + 2, CODE
         elif kind == WORD and after == SHARP and end - at == 1:  # C#
             state, end, kind = mix(state, SHARP), end + 1, CODE
-        count = _emit(rows, count, state, at, end, kind)
         whole, parts = mix(whole, state), parts + 1
         letters, digits = letters or kind <= CODE, digits or word_digits > 0
-        if not (after in (DOT, HYPHEN, UNDERSCORE) and _is_alphanumeric(kinds[points[end + 1]])):
+        goes_on = after in (DOT, HYPHEN, UNDERSCORE) and _is_alphanumeric(kinds[points[end + 1]])
+        is_initial = end - at == 1 and (dotted or (goes_on and after == DOT))  # as in U.K.
+        count = _emit(rows, count, state, at, end, FRAGMENT if is_initial else kind)
+        if not goes_on:
             break
         at, dotted = end + 1, dotted or after == DOT
     if parts > 1 and ((letters and (digits or dotted)) or (dotted and parts > 2)):

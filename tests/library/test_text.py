@@ -1,0 +1,115 @@
+import math
+import unicodedata
+
+import numpy as np
+import pytest
+
+from starsieve import InvalidInput
+from starsieve.pages import accept, epoch_seconds
+from starsieve.text.analyser import Analyser
+from starsieve.text.meaning import meanings
+from starsieve.text.weighting import ltc
+
+
+def terms(text):
+    return set(Analyser().count([text]).terms.tolist())
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Harvesting the harvests", "HARVEST"),
+        ("café naïve", "CAFE naive"),
+        (unicodedata.normalize("NFD", "café 한국어"), "café 한국어"),
+        ("ﬁnal Straße ＡＢＣ", "final strasse abc"),
+        ("ﾃﾞｰﾀ", "データ"),
+        ("har\u00advest", "harvest"),
+        ("компании", "Компания"),
+        ("CVE\u20112024\u20113094", "cve-2024-3094"),
+    ],
+)
+def test_spellings_of_the_same_words_meet(one, other):
+    assert terms(one) == terms(other) != set()
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("C++", "C"), ("C#", "C++"), ("Q3", "Q4"), ("CVE-2024-3094", "CVE-2024-3095"), ("10.0.0.1", "10.0.0.2")],
+)
+def test_codes_stay_apart(one, other):
+    assert terms(one) - terms(other)
+
+
+@pytest.mark.parametrize(
+    ("word", "sentence"),
+    [
+        ("小麦", "今年小麦产量增加"),
+        ("ラーメン", "東京でラーメンを食べた"),
+        ("ข้าว", "ราคาข้าวสูงขึ้น"),
+        ("경제", "한국 경제는 성장했다"),
+        ("गेहूं", "गेहूं की फसल"),
+        ("القمح", "حصاد القَمح"),
+        ("חיטה", "קציר חיטה"),
+        ("σιτάρι", "το ΣΙΤΑΡΙ"),
+        ("iPhone", "新款iPhone发布"),
+    ],
+)
+def test_a_word_is_found_in_its_sentence(word, sentence):
+    assert set() < terms(word) < terms(sentence)
+
+
+def test_a_term_is_spelled_as_most_texts_spell_it():
+    counts = Analyser().count(["federally", "Federal bank", "federal U.S. budget"])
+    assert sorted(map(counts.spelling, range(counts.matrix.shape[1]))) == ["bank", "budget", "federal", "u.s"]
+
+
+def test_ltc_matches_its_formula():
+    weights = ltc(Analyser().count(["wheat wheat corn", "corn", ""]).matrix).toarray()
+    first = np.array([(1 + math.log(2)) * math.log(4 / 1.5), math.log(4 / 2.5)])
+    assert weights == pytest.approx(np.array([first / np.linalg.norm(first), [0, 1], [0, 0]]))
+
+
+def test_meanings_bring_related_words_together():
+    counts = Analyser().count(["football", "soccer", "inflation", "小麦"])
+    football, soccer, inflation, unknown = meanings(counts, ltc(counts.matrix))
+    assert football @ soccer > 0.5 > football @ inflation
+    assert not unknown.any()
+
+
+def test_html_gives_visible_text_and_links():
+    html = "<title>A &amp; B</title><style>p{}</style><p>har<b>vest</b></p><p>next<script>x</script></p><a href=/x>more</a>"
+    page = accept({"html": html})
+    assert (page.title, page.text, page.links) == ("A & B", "harvest next more", [("/x", "more")])
+
+
+def test_an_id_comes_from_the_url_or_else_the_content():
+    assert (
+        accept({"url": "https://example.org/a", "text": "one"}).id
+        == accept({"url": "https://example.org/a", "text": "two"}).id
+    )
+    assert accept({"text": "one"}).id == accept({"text": "one"}).id != accept({"text": "two"}).id
+
+
+@pytest.mark.parametrize(
+    "time", ["2024-03-01T12:00:00Z", "2024-03-01 13:00:00+01:00", 1709294400, 1709294400000, "1709294400"]
+)
+def test_times(time):
+    assert epoch_seconds(time) == 1709294400
+
+
+@pytest.mark.parametrize(
+    ("document", "cause"),
+    [
+        ({"id": 1}, "needs a `title`"),
+        ({"text": 5}, r"\$.text"),
+        ({"text": "a", "id": True}, r"\$.id"),
+        ({"text": "a", "time": "yesterday"}, "ISO 8601"),
+        ({"text": "a", "time": math.nan}, "finite"),
+        ({"text": "a", "meta": {"x": [math.inf]}}, "inf"),
+        ({"text": "a", "meta": {"x": "y" * 70_000}}, "limit"),
+        ({"text": "a\ud800"}, "Unicode"),
+    ],
+)
+def test_a_bad_document_is_refused_with_the_cause(document, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        accept(document)
