@@ -37,6 +37,7 @@ class Watchdog:
         self._limit = limit_seconds
         self._duties: list[Duty] = []
         self._counting = True
+        self.pulse: Callable[[], object] = lambda: None  # while this changes, one long piece of work is going on
 
     def duty(self, name: str) -> Duty:
         self._duties.append(Duty(name))
@@ -65,9 +66,12 @@ class Watchdog:
         threading.Thread(target=self._watch, args=(give_up,), name="watchdog", daemon=True).start()
 
     def _watch(self, give_up: Callable[[str], None]) -> None:
+        pulse = self.pulse()
         while not (problem := self.problem(share=1)):
             time.sleep(CHECK_SECONDS)
-            for duty in self._duties:
-                # Counted, not read from the clock: time in which the whole process was paused is no stall.
-                duty.idle_seconds += CHECK_SECONDS if self._counting else 0
+            before, pulse = pulse, self.pulse()
+            if self._counting and pulse == before:
+                for duty in self._duties:
+                    # Counted, not read from the clock: time in which the whole process was paused is no stall.
+                    duty.idle_seconds += CHECK_SECONDS
         give_up(problem)

@@ -1,0 +1,16 @@
+from itertools import chain, count, repeat
+from queue import Queue
+
+from starsieve_agents.worker import watchdog
+from starsieve_agents.worker.watchdog import Watchdog
+
+
+def test_a_stall_counts_only_once_the_pulse_has_stopped(monkeypatch):
+    monkeypatch.setattr(watchdog, "CHECK_SECONDS", 0.001)
+    dog, checks, causes = Watchdog(limit_seconds=0.0055), count(), Queue()
+    beats = chain(range(50), repeat(49))
+    dog.pulse = lambda: (next(checks), next(beats))[1]
+    dog.duty("deciding").stumbled(OSError("the cause"))
+    dog.watch(causes.put)
+    assert causes.get(timeout=60) == "deciding has made no progress for 0 s (the cause)"
+    assert next(checks) == 50 + 6
