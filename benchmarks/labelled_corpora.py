@@ -1,4 +1,4 @@
-"""The labelled sets of the clustering benchmarks and the papers' experiments.
+"""The labelled sets of the benchmarks.
 
 The data folder holds NAME/docs.jsonl.gz: documents, each with a list of `labels`.
 """
@@ -19,6 +19,13 @@ def read_rows(data: Path, name: str) -> list[dict]:
         rows = [orjson.loads(line) for line in lines]
     # Reuters stories outside the ModApte split were often never given their topics.
     return [row for row in rows if row["text"] and row["split"] != "unused"] if name == "reuters" else rows
+
+
+def read_statements(data: Path, name: str) -> dict[str, str]:
+    """What each label means, where NAME/topics.jsonl says so."""
+    path = data / name / "topics.jsonl"
+    topics = map(orjson.loads, path.read_bytes().splitlines() if path.exists() else [])
+    return {topic["id"]: f"{topic['title']} {topic.get('description', '')}".strip() for topic in topics}
 
 
 def for_filtering(data: Path, name: str) -> Labelled:
