@@ -63,7 +63,9 @@ class WorkerProcess:
 
     @property
     def http(self):
-        self._http = self._http or Http(self.url, self.token)
+        if self._http is None:
+            self._http = Http(self.url, self.token)
+            self._http.headers["Connection"] = "close"  # a worker that was paused drops idle connections as it wakes
         return self._http
 
     @property
