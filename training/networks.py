@@ -15,7 +15,7 @@ from starsieve.filtering.rules import CUTS
 BATCH = 512
 RATE = 0.003
 SAMPLE = 500_000
-KIND_WEIGHTS = np.array([1, 0.15, 0.6])  # of a corpus's own labels, thinned ones, and narrow topics
+KIND_WEIGHTS = np.array([1, 0.15, 0.7, 0.7])  # of a corpus's own labels, thinned ones, narrow and named topics
 THETA_LOSS = 0.01  # the share of the rule's deliveries that may lie below theta
 
 Gradient = Callable[[np.ndarray, np.ndarray], np.ndarray]

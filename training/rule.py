@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, nargs="+")
     parser.add_argument("--output", type=Path, default=OUTPUT)
     parser.add_argument("--left-out", type=Path, help="also write here, for each corpus, models trained without it")
-    parser.add_argument("--streams", type=int, nargs="+", default=[2, 8, 14], help="of each corpus, in each round")
+    parser.add_argument("--streams", type=int, nargs="+", default=[2, 8, 12], help="of each corpus, in each round")
     args = parser.parse_args()
     threadpool_limits(1)
     model, rounds = bootstrap_model(), []

@@ -15,7 +15,7 @@ from starsieve.text.analyser import Analyser
 from starsieve.text.meaning import meanings
 from starsieve.text.weighting import ltc
 
-LABEL, THINNED, NARROW = range(3)
+LABEL, THINNED, NARROW, NAMED = range(4)
 LEAST_RELEVANT = 12
 LONG_TEXT = 400
 
@@ -79,7 +79,7 @@ def draw_stream(corpus: Corpus, size: int, rng: np.random.Generator) -> tuple[np
 def draw_topics(corpus: Corpus, rows: np.ndarray, count: int, rng: np.random.Generator) -> list[Topic]:
     labels = [label for label, members in corpus.labels.items() if members[rows].sum() >= LEAST_RELEVANT]
     topics = []
-    for label in rng.choice(labels, count * 3 // 4, replace=len(labels) < count * 3 // 4) if labels else ():
+    for label in rng.choice(labels, count * 2 // 3, replace=len(labels) < count * 2 // 3) if labels else ():
         relevant = corpus.labels[label][rows]
         own = rng.random() < 0.6
         keywords = corpus.statements[label] if own else _telling_words(corpus, rows[relevant], rng.integers(1, 5), rng)
@@ -87,8 +87,25 @@ def draw_topics(corpus: Corpus, rows: np.ndarray, count: int, rng: np.random.Gen
             Topic(keywords, relevant, THINNED if relevant.mean() < 0.3 * corpus.labels[label].mean() else LABEL)
         )
     while len(topics) < count:
-        topics.append(_narrow_topic(corpus, rows, rng))
+        topics.append((_named_topic if rng.random() < 0.4 else _narrow_topic)(corpus, rows, rng))
     return topics
+
+
+def _named_topic(corpus: Corpus, rows: np.ndarray, rng: np.random.Generator) -> Topic:
+    """A name, product or place: the pages in which its word weighs much, and some that are like them but lack it."""
+    weights = corpus.weights[rows]
+    frequencies = np.bincount(weights.indices, minlength=weights.shape[1])
+    strengths = weights.power(3).sum(axis=0) / np.maximum(frequencies, 1) * (frequencies >= 15) * (frequencies <= 300)
+    column = rng.choice(len(strengths), p=(chances := strengths.astype(float) ** 2 + 1e-30) / chances.sum())
+    prominence = weights[:, [column]].toarray().ravel()
+    likeness = weights @ (prominence @ weights)
+    has_word = prominence > 0
+    # Both how much the word weighs and how like the others the page is tell whether it is about the thing.
+    standing = np.argsort(np.argsort((prominence * likeness)[has_word])) / has_word.sum()
+    chances = np.zeros(len(rows))
+    chances[has_word] = np.clip(rng.uniform(-0.2, 0.6) + 1.2 * standing, 0.05, 0.97)
+    chances[np.argsort(-likeness * ~has_word)[: has_word.sum() // 2]] = rng.uniform(0, 0.4)
+    return Topic(corpus.counts.spelling(column), rng.random(len(rows)) < chances, NAMED)
 
 
 def _narrow_topic(corpus: Corpus, rows: np.ndarray, rng: np.random.Generator) -> Topic:

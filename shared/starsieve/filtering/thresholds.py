@@ -19,10 +19,10 @@ SIGMA_BOUNDS = {"star": (0.05, 0.7), "calibrated": (0.2, 0.5)}
 SIGMA_STEP = 0.025  # a new sigma means linking the graph afresh
 
 # A topic's promise is how far the chance that it is broad lies above NARROW. The rest are per unit of promise.
-NARROW = 0.12
-CURIOSITY, MOST_CURIOSITY = 1.3, 0.75
+NARROW = 0.15
+CURIOSITY, MOST_CURIOSITY = 2.2, 0.8
 IMPATIENCE = 0.025  # for each document without a delivery
-ALLOWANCE = 40  # wrong deliveries
+ALLOWANCE = 70  # wrong deliveries
 
 
 def _predict(network: Network, record: Record) -> float:

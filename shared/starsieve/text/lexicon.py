@@ -45,7 +45,7 @@ class Lexicon:
 
     def stems(self, words: list[str]) -> list[str]:
         stems: list[str] = self._english.stemWords(words)
-        for i, word in enumerate(words):
+        for i, word in enumerate(() if all(map(str.isascii, words)) else words):
             if word[0] >= "\u0370":  # beyond the Latin blocks
                 for stemmer in self._others:
                     stems[i] = stemmer.stemWord(stems[i]) or stems[i]
@@ -54,7 +54,7 @@ class Lexicon:
     def _learn(self, words: list[str]) -> Longs:
         terms = terms_of(self.stems(words))
         entries = terms | word_vectors().rows_of(terms) << 32
-        entries[[word in STOP_WORDS for word in words]] = STOP
+        entries[np.fromiter(map(STOP_WORDS.__contains__, words), np.bool_, len(words))] = STOP
         return entries
 
 

@@ -15,7 +15,7 @@ from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACE
 WORD, CODE, NUMBER, CHARACTER, FRAGMENT, COMPOUND, GRAM = range(7)
 TOKEN = np.dtype([("hash", "i8"), ("start", "i4"), ("end", "i4"), ("kind", "i4")], align=True)
 SEED = 0x2545F491
-DOT, HYPHEN, UNDERSCORE, PLUS, SHARP = map(ord, ".-_+#")
+SPACE_POINT, DOT, HYPHEN, UNDERSCORE, PLUS, SHARP = map(ord, " .-_+#")
 SHORTEST_NUMBER = 3  # shorter ones are mostly days, counts and pieces of longer numbers
 
 
@@ -92,6 +92,8 @@ def _scan_compound(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Reco
     first, whole, parts, letters, digits, dotted = at, SEED, 0, False, False, False
     while True:
         state, end, word_digits = _scan_word(points, at, kinds, folds)
+        if (points[np.uint64(end)] <= SPACE_POINT) & (word_digits == 0) & (parts == 0):  # most words are this plain
+            return end + 1, _emit(rows, count, state, at, end, WORD)
         kind = WORD if word_digits == 0 else CODE
         if word_digits == end - at:
             kind = NUMBER if word_digits >= SHORTEST_NUMBER else FRAGMENT
