@@ -9,6 +9,7 @@ corpus is then scored by the model that never saw it. Without it, the shipped mo
 import argparse
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from starsieve.filtering.layout import DELIVERED
 from starsieve.filtering.thresholds import automatic_theta
 
 CORPORA = ["reuters", "20newsgroups", "npl", "ag-news", "headlines-2022", "thucnews", "webkb"]
+WITHOUT_KEYWORDS = {"thucnews", "webkb"}  # their labels are in another language, or stop words
 MOST_TOPICS, LEAST_RELEVANT = 40, 20
 NAMED_ON_CHANGE = 3  # documents of the new interest that the reader points out
 
@@ -37,7 +39,10 @@ class Bench:
     def __post_init__(self) -> None:
         self.start = int(WARM_UP_SHARE * len(self.corpus.pages))
         self.end = len(self.corpus.pages)
-        self.usual = self.run()
+
+    @cached_property
+    def usual(self) -> list[Outcome]:
+        return self.run()
 
     def sieve(self, variant: str = "") -> Filter:
         return Filter(model=self.models and self.models / f"{self.name}{variant}.npz")
@@ -59,6 +64,11 @@ class Bench:
 
 def t11su(outcomes: list[Outcome]) -> float:
     return mean_measures(outcomes).t11su
+
+
+def by_keywords(bench: Bench) -> float:
+    """Without examples, and with a fifth of the deliveries judged."""
+    return np.nan if bench.name in WITHOUT_KEYWORDS else t11su(bench.run(SimulatedReader(share=0.2), examples=0))
 
 
 def calibration_error(bench: Bench) -> float:
@@ -130,7 +140,7 @@ def after_a_change(bench: Bench) -> float:
 
 MEASURES: dict[str, Callable[[Bench], float]] = {
     "usual": lambda bench: t11su(bench.usual),
-    "keywords-fifth": lambda bench: t11su(bench.run(SimulatedReader(share=0.2), examples=0)),
+    "keywords-fifth": by_keywords,
     "no-feedback": lambda bench: t11su(bench.run(SimulatedReader(share=0))),
     "one-example": lambda bench: t11su(bench.run(examples=1)),
     "only-relevant": lambda bench: t11su(bench.run(SimulatedReader(presses="relevant"))),
@@ -162,7 +172,7 @@ def main() -> None:
         if args.models or not name.startswith("without"):
             figures = [MEASURES[name](bench) for bench in benches]
             print(
-                " | ".join(["", name, *(f"{figure:.3f}" for figure in [*figures, np.mean(figures)]), ""]).strip(),
+                " | ".join(["", name, *(f"{figure:.3f}" for figure in [*figures, np.nanmean(figures)]), ""]).strip(),
                 flush=True,
             )
 

@@ -5,6 +5,7 @@ python benchmarks/duplicates.py DATA
 
 import argparse
 import html
+import itertools
 import random
 from collections import Counter
 from pathlib import Path
@@ -18,7 +19,7 @@ STRETCH = 10_000  # a profile finds repeats among this many deliveries
 
 def word_pairs(row: dict) -> set[tuple[str, str]]:
     words = "".join(c if c.isalnum() else " " for c in f"{row.get('title', '')} {row['text']}".lower()).split()
-    return set(zip(words, words[1:], strict=False))
+    return set(itertools.pairwise(words))
 
 
 def main() -> None:

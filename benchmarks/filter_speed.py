@@ -133,10 +133,8 @@ def compare(documents: list[dict], count: int, variants: bool) -> None:
     figures = "  ".join(f"{name} {rate:,.0f}" for name, rate in rates(steps | peers(seen, profiles), stream).items())
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     each = sieve.funnel.deliveries / len(stream)
-    print(
-        f"{count:,} profiles: {figures} documents/s; {each:.2f} deliveries each; loaded in {loading:.1f} s; peak {memory:.1f} GB",
-        flush=True,
-    )
+    print(f"{count:,} profiles, documents a second: {figures}")
+    print(f"  {each:.2f} deliveries each; loaded in {loading:.1f} s; peak memory {memory:.1f} GB", flush=True)
 
 
 def costs(documents: list[dict]) -> None:

@@ -69,7 +69,7 @@ def row_of(rows: Longs, key: int) -> int:
 @step
 def look_up(rows: Longs, key: int) -> int:
     row = row_of(rows, key)
-    return rows[row, 1] if rows[row, 0] else MISSING  # type: ignore[no-any-return]
+    return rows[row, 1] if rows[row, 0] else MISSING
 
 
 @lean_kernel

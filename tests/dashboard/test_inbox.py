@@ -203,6 +203,7 @@ def test_editing_keeps_the_untouched_fields_and_deleting_asks_first(page, server
     button(page, "Delete").click()
     button(page, "Delete profile").click()
     expect(page.get_by_text("Profile deleted")).to_be_visible()
+    page.goto("about:blank")  # or the page's own move to the next profile may overtake ours
     inbox.open()
     expect(page.get_by_text("There is no such profile")).to_be_visible()
 

@@ -1,6 +1,7 @@
 """The four rules on which recovery and scaling rest."""
 
 import hashlib
+import itertools
 import os
 import random
 import subprocess
@@ -79,7 +80,7 @@ def test_restored_from_changes_it_goes_on_exactly(seed, count):
     expected = play(unbroken, stream)
     cuts = [0, *sorted(rng.sample(range(len(stream)), 12)), len(stream)]
     store, sieve, decisions, unwritten = Store(), Filter(), [], Changes()
-    for number, (start, end) in enumerate(zip(cuts, cuts[1:], strict=False)):
+    for number, (start, end) in enumerate(itertools.pairwise(cuts)):
         decisions += play(sieve, stream[start:end])
         unwritten.merge(sieve.changes())
         if number % 3 != 1:  # now and then the store misses a snapshot

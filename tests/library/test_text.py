@@ -77,7 +77,7 @@ def test_meanings_bring_related_words_together():
 
 
 def test_html_gives_visible_text_and_links():
-    html = "<title>A &amp; B</title><style>p{}</style><p>har<b>vest</b></p><p>next<script>x</script></p><a href=/x>more</a>"
+    html = "<title>A &amp; B</title><style>p{}</style><p>har<b>vest</b><p>next<script>x</script><a href=/x>more</a>"
     page = accept({"html": html})
     assert (page.title, page.text, page.links) == ("A & B", "harvest next more", [("/x", "more")])
 

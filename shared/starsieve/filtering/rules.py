@@ -8,7 +8,7 @@ from starsieve.compiled import Floats, Hashes, Record, Records, step
 from starsieve.filtering import graph
 from starsieve.filtering.evidence import MATCH, NEAREST, RAW, amount
 from starsieve.filtering.graph import ABSENT
-from starsieve.filtering.layout import DELIVERED, KEYWORDS, QUERY, RELEVANT, RULE, UNJUDGED
+from starsieve.filtering.layout import BALANCED, DELIVERED, KEYWORDS, QUERY, RELEVANT, RULE, UNJUDGED
 from starsieve.filtering.network import Network, evaluate
 from starsieve.filtering.similarity import SLOT, Shelf
 from starsieve.filtering.traits import RELEVANT_COUNT
@@ -19,6 +19,7 @@ LOWEST_CUT = 0.12  # of the usual one
 IGNORED_DELIVERIES = 8
 LONGEST_WAIT = 3000  # documents
 HOPELESS = 0.5  # of the cut. Below it the graph is not asked, and a candidate would only push better ones out of it
+PLAIN_MATCH = 2.5  # about two keywords in three, and a cosine of a third
 ECHO, ECHO_MARGIN = 0.45, 0.2
 
 
@@ -39,12 +40,27 @@ def _cut(profile: Record, position: int) -> float:
 
 
 @step
+def _overlap_odds(cosine: float, evidence: Floats) -> float:
+    several = evidence[MATCH + 1] > amount(1.5)
+    return 14 * cosine + 2 * evidence[MATCH] + 0.7 * several - 4.2  # type: ignore[no-any-return]
+
+
+@step
 def _plain_odds(evidence: Floats) -> float:
     """Log odds from the words alone, for a profile that has no traffic to compare with."""
-    cosine = max(evidence[RAW + KEYWORDS], evidence[RAW + QUERY])
-    several = evidence[MATCH + 1] > amount(1.5)
-    odds = 14 * cosine + 2 * evidence[MATCH] + 0.7 * several - 4.2
-    return min(odds, 2.5) + 4 * evidence[NEAREST] - 8 * max(evidence[NEAREST + 4] - 0.5 * evidence[NEAREST], 0.0)  # type: ignore[no-any-return]
+    odds = min(_overlap_odds(max(evidence[RAW + KEYWORDS], evidence[RAW + QUERY]), evidence), 2.5)
+    return odds + 4 * evidence[NEAREST] - 8 * max(evidence[NEAREST + 4] - 0.5 * evidence[NEAREST], 0.0)  # type: ignore[no-any-return]
+
+
+@step
+def _is_plain_match(profile: Record, evidence: Floats) -> bool:
+    """Readers expect what is plainly about their keywords, until they have turned a few deliveries down."""
+    return profile["rejected"] < 3 and _overlap_odds(evidence[RAW + KEYWORDS], evidence) > PLAIN_MATCH  # type: ignore[no-any-return]
+
+
+@step
+def _is_hopeless(outcome: Record) -> bool:
+    return outcome["score"] < HOPELESS * min(outcome["cut"], CUTS[BALANCED])  # type: ignore[no-any-return]
 
 
 @step
@@ -66,7 +82,7 @@ def screen_out(
     outcome["cut"] = _cut(profile, position)
     if not (profile["by_stars"] or profile["naivety"] > 0 or outcome["watched"]):
         outcome["score"] = _probability(evaluate(screen, evidence[RAW:], units) + profile["correction"])
-        if outcome["score"] < HOPELESS * outcome["cut"]:
+        if _is_hopeless(outcome) and not _is_plain_match(profile, evidence):
             outcome["stage"] = RULE
 
 
@@ -75,15 +91,18 @@ def score(profile: Record, rule: Network, evidence: Floats, units: Floats, outco
     odds = _plain_odds(evidence)
     if not profile["by_stars"]:
         odds += (1 - profile["naivety"]) * (evaluate(rule, evidence, units) - odds)
-    outcome["odds"], outcome["score"] = odds, _probability(_bounded_by_echoes(odds + profile["correction"], evidence))
+    outcome["odds"], odds = odds, odds + profile["correction"]
+    if _is_plain_match(profile, evidence):
+        odds = max(odds, 0.1)
+    outcome["score"] = _probability(_bounded_by_echoes(odds, evidence))
     outcome["stage"] = DELIVERED if outcome["score"] > outcome["cut"] else RULE
 
 
 @step
 def enter(shelf: Shelf, profile: Record, vertices: Records, own: int, bits: Hashes, outcome: Record) -> int:
     """Insert the scored document, unless it is hopeless, and let the cover have its say. Gives its vertex or ABSENT."""
-    if outcome["score"] < HOPELESS * outcome["cut"] and not (
-        own != ABSENT or profile["by_stars"] or outcome["watched"]
+    if _is_hopeless(outcome) and not (
+        own != ABSENT or profile["by_stars"] or profile["naivety"] > 0 or outcome["watched"]
     ):
         return ABSENT
     slot, relevant = shelf.focus.state[SLOT], outcome["stage"] == DELIVERED

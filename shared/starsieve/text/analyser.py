@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from starsieve.compiled import Ints, Longs, Records, Terms, lean_kernel
+from starsieve.compiled import Floats, Ints, Longs, Records, Terms, lean_kernel
 from starsieve.hashing import MISSING, HashTable
 from starsieve.text.lexicon import STOP, TERM_MASK, Lexicon
 from starsieve.text.tokens import FRAGMENT, NUMBER, Tokens, tokenise
@@ -82,8 +82,10 @@ class Analyser:
             counts.append(rows["count"].astype(np.float32))
             lengths.append(np.diff(np.append(0, kept.cumsum())[bags.starts]))
         pointers = np.concatenate(lengths).cumsum().astype(np.int32)
-        values = np.concatenate(counts, dtype=np.float32)
-        matrix = csr_array((values, np.concatenate(indices), pointers), (len(texts), len(spellings)))
+        values: Floats = np.concatenate(counts)
+        matrix: csr_array[np.float32] = csr_array(
+            (values, np.concatenate(indices), pointers), (len(texts), len(spellings))
+        )
         matrix.sort_indices()
         first = np.concatenate(firsts)
         return TermCounts(matrix, first["term"].copy(), first["vector"].copy(), spellings)
