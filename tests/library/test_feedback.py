@@ -171,3 +171,15 @@ def test_near_misses_and_questions():
     assert [each.score for each in misses] == sorted((each.score for each in misses), reverse=True)
     centres = {vertex.doc_id for vertex in sieve.report("grain").vertices if vertex.center and not vertex.judged}
     assert len(questions) == 3 and {each.doc_id for each in questions} <= centres
+
+
+@pytest.mark.parametrize("button", [True, False])
+def test_one_button_alone_neither_floods_nor_mutes(button):
+    sieve, stream, subjects = warmed(), documents(6000, 4), []
+    for start in range(0, len(stream), 20):
+        for each in sieve.process(stream[start : start + 20]):
+            subjects.append(each.meta["subject"])
+            if (each.meta["subject"] == "grain") == button:
+                sieve.feedback("grain", each.doc_id, button)
+    wanted = sum(each["meta"]["subject"] == "grain" for each in stream)
+    assert subjects.count("grain") > 0.7 * max(len(subjects), wanted)

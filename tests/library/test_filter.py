@@ -49,7 +49,10 @@ def test_keywords_alone_deliver_what_is_plainly_about_them(rule, warm):
 
 
 def test_a_passing_mention_is_at_most_tried_with_a_low_score():
-    scores = {each.doc_id: each.score for each in with_profile(1500, keywords="quinoa wheat harvest").process(NEWS)}
+    sieve = Filter()
+    sieve.process(documents(1500, subjects=("space", "banks", "health")))
+    sieve.put_profile({"id": "grain", "keywords": "wheat corn harvest"})
+    scores = {each.doc_id: each.score for each in sieve.process(NEWS)}
     assert scores["rain"] > 0.5 > scores.get("chips", 0) and "cup" not in scores
 
 

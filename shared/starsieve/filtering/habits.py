@@ -72,6 +72,6 @@ def correction(profiles: Records, row: int, log: Records) -> float:
     """
     profile = profiles[row]
     rarer = min(profile["relevant"], profile["rejected"])
-    trust = (rarer + 0.5) / (rarer + 1) if profile["relevant"] else 0.0
+    trust = rarer / (rarer + 0.5)
     fair = trust * _shift(profile, log, math.nan)
     return min(max(fair, _shift(profile, log, 0.0)), _shift(profile, log, 1.0))

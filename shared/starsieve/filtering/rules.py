@@ -33,7 +33,10 @@ def _cut(profile: Record, position: int) -> float:
     """Curiosity and impatience fade with the wrong deliveries that they cost, and if the reader judges none."""
     judged, deliveries = profile["relevant"] + profile["rejected"], profile["deliveries"] - profile["outdated"]
     ignored = max(deliveries - 8 * judged, 0) / IGNORED_DELIVERIES
-    spent = deliveries * (profile["rejected"] + 0.5) / (judged + 1) / profile["allowance"]
+    wrong = deliveries * (profile["rejected"] + 0.5) / (judged + 1)
+    if profile["relevant"] and not profile["rejected"]:  # perhaps this reader says no by saying nothing
+        wrong = 2.0 * (deliveries - judged)
+    spent = wrong / profile["allowance"]
     hope, quiet = 1 / (1 + ignored**4 + spent**2), max(position - profile["last_delivery"], 0)
     lowered = (1 - hope * profile["curiosity"]) / (1 + hope * profile["impatience"] * min(quiet, LONGEST_WAIT))
     return CUTS[profile["favour"]] * max(lowered, LOWEST_CUT)  # type: ignore[no-any-return]
