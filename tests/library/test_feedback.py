@@ -175,11 +175,17 @@ def test_near_misses_and_questions():
 
 @pytest.mark.parametrize("button", [True, False])
 def test_one_button_alone_neither_floods_nor_mutes(button):
-    sieve, stream, subjects = warmed(), documents(6000, 4), []
-    for start in range(0, len(stream), 20):
-        for each in sieve.process(stream[start : start + 20]):
-            subjects.append(each.meta["subject"])
-            if (each.meta["subject"] == "grain") == button:
-                sieve.feedback("grain", each.doc_id, button)
-    wanted = sum(each["meta"]["subject"] == "grain" for each in stream)
-    assert subjects.count("grain") > 0.7 * max(len(subjects), wanted)
+    stream = documents(6000, 4)
+
+    def right_and_all(press):
+        sieve, subjects = warmed(), []
+        for start in range(0, len(stream), 20):
+            for each in sieve.process(stream[start : start + 20]):
+                subjects.append(each.meta["subject"])
+                if (each.meta["subject"] == "grain") == press:
+                    sieve.feedback("grain", each.doc_id, press)
+        return subjects.count("grain"), len(subjects)
+
+    right, delivered = right_and_all(button)
+    assert right > 0.7 * delivered
+    assert right >= 0.9 * right_and_all(None)[0] > 100

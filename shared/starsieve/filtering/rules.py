@@ -19,7 +19,7 @@ LOWEST_CUT = 0.12  # of the usual one
 IGNORED_DELIVERIES = 8
 LONGEST_WAIT = 3000  # documents
 HOPELESS = 0.5  # of the cut. Below it the graph is not asked, and a candidate would only push better ones out of it
-PLAIN_MATCH = 2.5  # about two keywords in three, and a cosine of a third
+PLAIN_MATCH, PLAIN_WITH_MOST = 2.5, 0.5  # log odds by overlap; less will do with most of a short list
 ECHO, ECHO_MARGIN = 0.45, 0.2
 
 
@@ -43,9 +43,13 @@ def _cut(profile: Record, position: int) -> float:
 
 
 @step
+def _has_several(evidence: Floats) -> bool:
+    return evidence[MATCH + 1] > amount(1.5)  # type: ignore[no-any-return]
+
+
+@step
 def _overlap_odds(cosine: float, evidence: Floats) -> float:
-    several = evidence[MATCH + 1] > amount(1.5)
-    return 14 * cosine + 2 * evidence[MATCH] + 0.7 * several - 4.2  # type: ignore[no-any-return]
+    return 14 * cosine + 2 * evidence[MATCH] + 0.7 * _has_several(evidence) - 4.2  # type: ignore[no-any-return]
 
 
 @step
@@ -58,7 +62,9 @@ def _plain_odds(evidence: Floats) -> float:
 @step
 def _is_plain_match(profile: Record, evidence: Floats) -> bool:
     """Readers expect what is plainly about their keywords, until they have turned a few deliveries down."""
-    return profile["rejected"] < 3 and _overlap_odds(evidence[RAW + KEYWORDS], evidence) > PLAIN_MATCH  # type: ignore[no-any-return]
+    odds = _overlap_odds(evidence[RAW + KEYWORDS], evidence)
+    most = profile["keyword_size"] <= 5 and evidence[MATCH] >= 0.45 and _has_several(evidence)
+    return profile["rejected"] < 3 and odds > (PLAIN_WITH_MOST if most else PLAIN_MATCH)  # type: ignore[no-any-return]
 
 
 @step
