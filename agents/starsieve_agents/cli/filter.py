@@ -1,11 +1,13 @@
 """`starsieve filter`: documents in, decisions out, with no server."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from starsieve.collector import collector_paused
 from starsieve_agents.inputs.options import input_options
 from starsieve_agents.output.options import json_option
 
@@ -28,14 +30,15 @@ def command(reader: "Reader", profile_files: tuple[Path, ...], keywords: str | N
     """Filter files, folders or standard input through profiles."""
     if not profile_files and keywords is None:
         raise click.UsageError("give --profiles FILE or --keywords WORDS")
-    from starsieve.filtering.engine import Filter
+    with collector_paused():  # loading makes a great many objects that stay to the end
+        from starsieve.filtering.engine import Filter
+        from starsieve.messages import Profile
+        from starsieve_agents.inputs.profiles import read_profiles
+        from starsieve_agents.output.decisions import DecisionPrinter
+        from starsieve_agents.output.progress import counted, note, track, warm_up_engine
 
-    from starsieve.messages import Profile
-    from starsieve_agents.inputs.profiles import read_profiles
-    from starsieve_agents.output.decisions import DecisionPrinter
-    from starsieve_agents.output.progress import counted, note, track, warm_up_engine
-
-    warm_up_engine()
+        warm_up_engine()
+        gc.freeze()
     profiles = read_profiles(*profile_files) + ([] if keywords is None else [Profile("keywords", keywords)])
     sieve, printer, documents = Filter(), DecisionPrinter(as_json), 0
     for profile in track(profiles, "Loading profiles", len(profiles)):
