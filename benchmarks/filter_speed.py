@@ -51,7 +51,9 @@ def plain(document: dict) -> str:
 
 def story_profiles(documents: list[dict], count: int) -> list[dict]:
     rng, texts = random.Random(1), [plain(document).split() for document in documents]
-    stories = [words for words in texts if len(words) >= 60 and sum(word.isalpha() and len(word) > 5 for word in words) > 5] or texts
+    stories = [
+        words for words in texts if len(words) >= 60 and sum(word.isalpha() and len(word) > 5 for word in words) > 5
+    ] or texts
     profiles = []
     for number in range(count):
         words = stories[number % len(stories)]
@@ -179,7 +181,10 @@ def costs(documents: list[dict]) -> None:
     greedy = loaded(seen, [{"id": "all", "always": ["the", "a", "of", "to", "in"], "keywords": "news"}])
     times = batches(greedy, stream)
     report("one profile that matches everything", times, BATCH)
-    times = [seconds(partial(greedy.feedback, document=each), "all", each["id"], n % 3 > 0) for n, each in enumerate(stream[-4000:])]
+    times = [
+        seconds(partial(greedy.feedback, document=each), "all", each["id"], n % 3 > 0)
+        for n, each in enumerate(stream[-4000:])
+    ]
     report("feedback: a profile's first 400", times[:400])
     report("feedback: up to its 4,000th", times[-400:])
     titled = [

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeVar
 
+from starsieve.errors import StarsieveError
 from starsieve.filtering.engine import Filter
 from starsieve.filtering.reports import Summary
-
-from starsieve.errors import StarsieveError
 from starsieve_agents.history import History
 from starsieve_agents.ingest import Ingest
 from starsieve_agents.journal import Event

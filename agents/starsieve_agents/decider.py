@@ -6,9 +6,9 @@ from hashlib import blake2b
 from typing import Any
 
 from msgspec import Struct
-from starsieve.filtering.engine import Changes, Filter
 
 from starsieve.errors import StarsieveError, UnknownDocument
+from starsieve.filtering.engine import Changes, Filter
 from starsieve.messages import Decision
 from starsieve_agents import journal
 from starsieve_agents.dead_letters import DeadLetter

@@ -7,6 +7,7 @@ from threading import Lock
 
 from msgspec import Struct
 from msgspec.structs import astuple
+
 from starsieve.filtering.engine import Filter
 from starsieve.filtering.reports import Summary
 

@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 from litestar import Response, delete, get, post
 from msgspec import Struct
-from starsieve.filtering.engine import Filter
 
 from starsieve.errors import UnknownDocument
+from starsieve.filtering.engine import Filter
 from starsieve.messages import Document, DocumentId, Feedback
 from starsieve.pages import Page
 from starsieve_agents.api.common import AnyRequest, Id, TheBackend, all_or_nothing, records

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
-from starsieve.filtering.engine import Changes
-
 from starsieve.errors import StarsieveError, UnreadableState
+from starsieve.filtering.engine import Changes
 from starsieve_agents.decider import Parts
 from starsieve_agents.history import Database
 
