@@ -64,7 +64,7 @@ def _is_plain_match(profile: Record, evidence: Floats) -> bool:
     """Readers expect what is plainly about their keywords, until they have turned a few deliveries down."""
     odds = _overlap_odds(evidence[RAW + KEYWORDS], evidence)
     most = profile["keyword_size"] <= 5 and evidence[MATCH] >= 0.45 and _has_several(evidence)
-    return profile["rejected"] < 3 and odds > (PLAIN_WITH_MOST if most else PLAIN_MATCH)  # type: ignore[no-any-return]
+    return profile["rejected"] < 3 and odds > (PLAIN_WITH_MOST if most else PLAIN_MATCH)
 
 
 @step
