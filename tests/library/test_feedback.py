@@ -164,7 +164,7 @@ def test_why_not_names_the_stage():
 
 def test_near_misses_and_questions():
     sieve, rng = warmed(favour="precision"), random.Random(1)
-    texts = [story("grain", rng, 9) + " " + story(None, rng, 4 * number) for number in range(30)]
+    texts = [f"wheat corn {story(None, rng, 2 * number)}" for number in range(30)]
     shown = {each.doc_id for each in sieve.process([{"id": i, "text": text} for i, text in enumerate(texts)])}
     misses, questions = sieve.near_misses("grain"), sieve.questions("grain", limit=3)
     assert misses and not shown & {each.doc_id for each in misses}

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from starsieve.compiled import Record
+from starsieve.filtering.layout import PRECISION
 from starsieve.filtering.network import Model, Network, evaluate, new_units
 from starsieve.filtering.profiles import State
 
@@ -22,6 +23,8 @@ SIGMA_STEP = 0.025  # a new sigma means linking the graph afresh
 NARROW = 0.15
 CURIOSITY, MOST_CURIOSITY = 2.2, 0.8
 IMPATIENCE = 0.025  # for each document without a delivery
+PRECISION_DARES = 0.25
+AFTER_A_TURN = 0.25
 ALLOWANCE = 70  # wrong deliveries
 
 
@@ -57,6 +60,9 @@ def set_exploration(model: Model, record: Record) -> None:
     """A doubtful delivery is worth more the less is known, and the more documents there may be to find."""
     broad = 0 if record["by_stars"] else 1 / (1 + math.exp(-_predict(model.breadth, record)))
     promise = max(broad - NARROW, 0) * (1 - float(record["naivety"]))
+    if record["outdated"] and not record["by_stars"]:
+        promise = max(promise, AFTER_A_TURN)  # the rejections that came with the turn make any topic look hopeless
+    promise *= PRECISION_DARES if record["favour"] == PRECISION else 1
     judged = int(record["relevant"] + record["rejected"])
     record["curiosity"] = min(CURIOSITY * promise, MOST_CURIOSITY) / (1 + judged / 60)
     record["impatience"] = IMPATIENCE * promise / (1 + (judged / 10) ** 2)

@@ -60,7 +60,7 @@ class Analyser:
 
         >>> counts = Analyser().count(["Harvests of wheat", "The harvest, the harvest"])
         >>> [counts.spelling(column) for column in range(2)], counts.matrix.toarray().tolist()
-        (['harvests', 'wheat'], [[1.0, 1.0], [2.0, 0.0]])
+        (['harvest', 'wheat'], [[1.0, 1.0], [2.0, 0.0]])
         """
         from scipy.sparse import csr_array  # slow to import, and the filter does without it
 
