@@ -60,6 +60,7 @@ function Feed({ firstPage, desk }) {
   const touched = useRef(-Infinity);
   const touch = () => (touched.current = performance.now());
   const isReading = () =>
+    !feed.current || // the timer may fire once more after the list has gone
     feed.current.querySelector(".stories:hover") ||
     feed.current.closest(".desk").scrollTop > 0 ||
     document.querySelector("dialog[open]") ||
