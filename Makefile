@@ -2,17 +2,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-KERNEL_SOURCES := $(shell find shared -name '*.py')
 
 .PHONY: demo test lint stack
 
-demo: .venv/installed .venv/compiled
+demo: .venv/installed
 	$(BIN)/starsieve demo
 
 stack: .venv/installed
 	$(BIN)/python -m starsieve_agents.stack
 
-test: .venv/installed-dev .venv/compiled
+test: .venv/installed-dev
+	$(BIN)/python -c 'from starsieve.filtering.engine import warm_up; warm_up(lambda: print("Compiling, once..."))'
 	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile $(TESTS)
 
 lint: .venv/installed-dev
@@ -30,9 +30,3 @@ $(BIN)/python:
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[dev]'
 	touch $@ .venv/installed
-
-# Numba notices a change to a kernel's own file, but not to the kernels that it calls.
-.venv/compiled: $(KERNEL_SOURCES) | $(BIN)/python
-	find shared -name '*.nb[ic]' -delete
-	$(BIN)/python -c 'from starsieve.filtering.engine import warm_up; warm_up(lambda: print("Compiling, once..."))'
-	touch $@

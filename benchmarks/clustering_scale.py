@@ -15,7 +15,7 @@ from msgspec import structs
 from threadpoolctl import threadpool_limits
 
 from starsieve import cluster_pages
-from starsieve.pages import Page
+from starsieve.text.pages import Page
 
 
 def varied(pages: list[Page], count: int) -> list[Page]:

@@ -17,7 +17,7 @@ from statistics import median
 
 from selectolax.lexbor import LexborHTMLParser
 
-from starsieve_agents.inputs.reader import Reader
+from starsieve_agents.sources.files.reader import Reader
 
 RUNS = 5
 Peer = Callable[[Path], Iterable[object]]

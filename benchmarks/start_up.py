@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from starsieve_agents.demo.sample import HERE
+from starsieve_agents.cli.demo.sample import HERE
 
 RUNS = 7
 STARSIEVE = str(Path(sys.executable).with_name("starsieve"))

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from dashboard.browsing import launch
 from serving import Serve
-from starsieve_agents.demo import sample
+from starsieve_agents.cli.demo import sample
 
 PROFILE, SECTION = "grain", "farming"
 UNJUDGED = 15  # the last stories, so that some thumbs are still to be pressed

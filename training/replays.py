@@ -12,7 +12,7 @@ from topics import Corpus, Topic, draw_stream, draw_topics
 from starsieve import Document, Filter, InvalidInput, Profile
 from starsieve.filtering import layout, thresholds
 from starsieve.filtering.vectors import Vectors
-from starsieve.pages import Page
+from starsieve.text.pages import Page
 
 PROFILES = 24
 BROAD = 0.06

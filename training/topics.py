@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from starsieve.pages import Page, accept
 from starsieve.text.analyser import Analyser
 from starsieve.text.meaning import meanings
+from starsieve.text.pages import Page, accept
 from starsieve.text.weighting import ltc
 
 LABEL, THINNED, NARROW, NAMED = range(4)

@@ -3,7 +3,7 @@
 import pytest
 
 from starsieve import Filter
-from starsieve_agents.demo import sample
+from starsieve_agents.cli.demo import sample
 
 SECTIONS = {"grain": "farming", "security": "security", "space": "space"}
 DELIVERED = {

@@ -3,7 +3,7 @@
 import pytest
 
 from behaviour.deployments import unique_word
-from starsieve import limits
+from starsieve.messages import limits
 
 AVRO = b"\x00\x00\x00\x00\x07\x0ahello\x02\x16some record"
 

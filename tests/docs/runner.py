@@ -26,7 +26,7 @@ import httpx
 from markdown_it import MarkdownIt
 
 from serving import Http, environment, eventually
-from starsieve_agents.demo.sample import HERE as SAMPLE
+from starsieve_agents.cli.demo.sample import HERE as SAMPLE
 from starsieve_agents.stack.server import free_port
 
 ROOT = Path(__file__).parents[2]

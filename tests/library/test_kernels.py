@@ -14,7 +14,7 @@ from starsieve.filtering import vectors
 from starsieve.filtering.evidence import EVIDENCE
 from starsieve.filtering.layout import THETA
 from starsieve.filtering.network import evaluate, load_model, new_units
-from starsieve.pages import accept
+from starsieve.text.pages import accept
 
 
 def test_the_index_admits_exactly_what_brute_force_theta_admits():

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from starsieve import InvalidInput
-from starsieve.pages import accept, epoch_seconds
 from starsieve.text.analyser import Analyser
 from starsieve.text.meaning import meanings
+from starsieve.text.pages import accept, epoch_seconds
 from starsieve.text.weighting import ltc
 
 

@@ -16,7 +16,7 @@ from starsieve.mfrc.partition import centroids, one_hot, unit_rows
 from starsieve.mfrc.selection import chi_square, information_gain, match_clusters
 from starsieve.mfrc.start import spectral_coordinates
 from starsieve.mfrc.views import count_content
-from starsieve.pages import accept
+from starsieve.text.pages import accept
 from starsieve.text.weighting import ltc
 
 

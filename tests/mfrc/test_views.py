@@ -1,6 +1,6 @@
 from starsieve import cluster_pages
 from starsieve.mfrc.links import anchor_texts, url_words
-from starsieve.pages import accept
+from starsieve.text.pages import accept
 
 
 def test_url_words_keep_the_shape_of_numbers():

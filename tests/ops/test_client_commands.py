@@ -15,7 +15,7 @@ from ops.commands import failure, invoke, rows
 from ops.local_site import Site, rss
 from programs import program
 from serving import STARSIEVE, environment, eventually, segment
-from starsieve_agents.client import http
+from starsieve_agents.cli.client import http
 from starsieve_agents.stack.server import free_port
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -5,7 +5,7 @@ from importlib.metadata import version as installed
 from kafka import KafkaAdminClient
 
 from ops.commands import failure, invoke, rows
-from starsieve_agents.doctor import versions
+from starsieve_agents.cli.doctor import versions
 from starsieve_agents.stack.redis import LocalRedis
 from starsieve_agents.stack.server import free_port
 

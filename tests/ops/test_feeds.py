@@ -6,10 +6,10 @@ import pytest
 
 from ops.local_site import MODIFIED, Site, rss
 from starsieve.errors import UnreadableState
-from starsieve.pages import accept
-from starsieve_agents.inputs.feeds import feed_documents
-from starsieve_agents.inputs.polling import Poller, load_state
-from starsieve_agents.inputs.problems import Problems
+from starsieve.text.pages import accept
+from starsieve_agents.sources.feeds.entries import feed_documents
+from starsieve_agents.sources.feeds.polling import Poller, load_state
+from starsieve_agents.sources.files.problems import Problems
 
 ATOM = b"""<feed xmlns="http://www.w3.org/2005/Atom"><title>Farm news</title>
 <entry><id>tag:b</id><title type="html">&lt;b&gt;Corn&lt;/b&gt; &amp;amp; oats</title><link href="/b"/>

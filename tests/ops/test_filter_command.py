@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ops.commands import invoke, rows
 from serving import STARSIEVE, environment
-from starsieve_agents.output.spreadsheet import write_csv
+from starsieve_agents.cli.output.spreadsheet import write_csv
 
 WHEAT = {"id": "w", "title": "Wheat harvest", "text": "The wheat harvest is the largest in years."}
 OIL = {"id": "o", "title": "Crude oil", "text": "Crude oil fell again, as stocks of crude oil grew."}

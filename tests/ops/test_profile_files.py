@@ -1,7 +1,7 @@
 import pytest
 
 from starsieve.errors import InvalidInput
-from starsieve_agents.inputs.profiles import read_profiles
+from starsieve_agents.sources.files.profiles import read_profiles
 
 SAME_PROFILES = {
     "list.json": '[{"id": "a", "keywords": "wheat", "must": ["no"], "theta": 0.1}, {"id": "7", "keywords": "oil"}]',

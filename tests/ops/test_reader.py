@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from starsieve import limits
-from starsieve_agents.inputs.reader import Reader
-from starsieve_agents.mapping import FieldMapping
+from starsieve.messages import limits
+from starsieve_agents.pipeline.mapping import FieldMapping
+from starsieve_agents.sources.files.reader import Reader
 
 EXPECTED = [("1", "Wheat", 'Corn, "big" café\nand more'), ("2", "Oil", "Crude rose")]
 RECORDS = [dict(zip(("id", "title", "text"), row, strict=True)) for row in EXPECTED]

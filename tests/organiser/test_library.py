@@ -11,7 +11,7 @@ from starsieve.errors import InvalidInput, UnknownDocument, UnreadableState
 from starsieve.organiser import graph
 from starsieve.organiser.collection import Collection
 from starsieve.organiser.library import Library, UnknownTopic
-from starsieve.pages import accept
+from starsieve.text.pages import accept
 
 
 def contents(library, path=(), parts=1):

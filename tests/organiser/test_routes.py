@@ -6,7 +6,7 @@ import pytest
 
 from organiser.subjects import documents, three_subjects
 from starsieve.organiser.library import Library
-from starsieve_agents.library.shelf import Shelf
+from starsieve_agents.http.organiser.shelf import Shelf
 
 
 @pytest.fixture

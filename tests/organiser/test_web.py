@@ -9,9 +9,9 @@ import pytest
 
 from organiser.website import Website
 from programs import program
-from starsieve_agents.web.addresses import Refused, is_public
-from starsieve_agents.web.crawler import Limits, crawl
-from starsieve_agents.web.search import search
+from starsieve_agents.sources.web.addresses import Refused, is_public
+from starsieve_agents.sources.web.crawler import Limits, crawl
+from starsieve_agents.sources.web.search import search
 
 
 def fetch(*urls, guard=None, **limits):

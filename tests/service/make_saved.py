@@ -5,12 +5,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from starsieve_agents import exports, journal
-from starsieve_agents.demo import sample
-from starsieve_agents.demo.tour import send
+from starsieve_agents.cli.demo import sample
+from starsieve_agents.cli.demo.tour import send
 from starsieve_agents.embedded import store
 from starsieve_agents.embedded.backend import EmbeddedBackend
-from starsieve_agents.ingest import Ingest, Record
+from starsieve_agents.pipeline import exports, journal
+from starsieve_agents.pipeline.ingest import Ingest, Record
 
 SAVED = Path(__file__).with_name("saved")
 

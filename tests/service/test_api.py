@@ -9,9 +9,9 @@ from uuid import uuid4
 import pytest
 from click.testing import CliRunner
 
-from starsieve import limits
+from starsieve.messages import limits
 from starsieve_agents.cli import main
-from starsieve_agents.cli.schema import SHAPES
+from starsieve_agents.cli.commands.schema import SHAPES
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -4,11 +4,11 @@ import random
 import pytest
 
 from starsieve import Filter
-from starsieve_agents import waiting
-from starsieve_agents.decider import Decider
-from starsieve_agents.demo import sample
-from starsieve_agents.ingest import Ingest, Record
-from starsieve_agents.journal import Entry, Erased, ProfileDeleted, Tick, pack, unpack
+from starsieve_agents.cli.demo import sample
+from starsieve_agents.pipeline import waiting
+from starsieve_agents.pipeline.decider import Decider
+from starsieve_agents.pipeline.ingest import Ingest, Record
+from starsieve_agents.pipeline.journal import Entry, Erased, ProfileDeleted, Tick, pack, unpack
 
 
 def event(kind, message, sent=None):

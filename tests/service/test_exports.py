@@ -11,11 +11,11 @@ import pytest
 from service.make_saved import SAVED, every_kind_of_event
 from serving import run
 from starsieve.errors import InvalidInput
-from starsieve_agents.demo.tour import send
+from starsieve_agents.cli.demo.tour import send
 from starsieve_agents.embedded.backend import EmbeddedBackend
 from starsieve_agents.embedded.store import FILE
-from starsieve_agents.exports import import_profiles, read_export
-from starsieve_agents.journal import Entry, unpack
+from starsieve_agents.pipeline.exports import import_profiles, read_export
+from starsieve_agents.pipeline.journal import Entry, unpack
 
 EXPORT = SAVED / "export-1.jsonl.gz"
 

@@ -1,4 +1,4 @@
-from starsieve_agents.history import SMALLEST_CAPACITY, Database, Feed, Item
+from starsieve_agents.pipeline.history import SMALLEST_CAPACITY, Database, Feed, Item
 
 
 def filled(count, size=10):

@@ -4,11 +4,11 @@ import pytest
 
 from starsieve.errors import InvalidInput, UnreadableState
 from starsieve.messages import Source
-from starsieve_agents import journal
-from starsieve_agents.dead_letters import DeadLetter
-from starsieve_agents.ingest import Ingest, Record
-from starsieve_agents.journal import Entry, Marks, Origin, Original, packed_entries, unpack
-from starsieve_agents.mapping import FieldMapping
+from starsieve_agents.pipeline import journal
+from starsieve_agents.pipeline.dead_letters import DeadLetter
+from starsieve_agents.pipeline.ingest import Ingest, Record
+from starsieve_agents.pipeline.journal import Entry, Marks, Origin, Original, packed_entries, unpack
+from starsieve_agents.pipeline.mapping import FieldMapping
 
 
 def page(rules, value, **record):

@@ -14,11 +14,11 @@ import pytest
 
 from serving import STARSIEVE, Http, Serve, environment, eventually, run, sent_events
 from starsieve import Filter
-from starsieve_agents.backend import Unavailable
-from starsieve_agents.demo import sample
-from starsieve_agents.demo.tour import send
+from starsieve_agents.cli.demo import sample
+from starsieve_agents.cli.demo.tour import send
 from starsieve_agents.embedded.backend import EmbeddedBackend
 from starsieve_agents.embedded.store import FILE
+from starsieve_agents.pipeline.backend import Unavailable
 
 
 def on_disk(server):

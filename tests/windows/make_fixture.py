@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from mfrc.made_up import pages_on
-from starsieve_agents.clusterer.follower import Clusterer
+from starsieve_agents.pipeline.clusterer.follower import Clusterer
 from windows.test_clusterer import MINUTE, follow, journal
 
 clusterer = Clusterer(MINUTE)

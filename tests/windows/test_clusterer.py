@@ -9,12 +9,12 @@ from click.testing import CliRunner
 
 from mfrc.made_up import pages_on, word
 from starsieve.errors import UnreadableState
-from starsieve.pages import accept
+from starsieve.text.pages import accept
 from starsieve.windows.rules import WindowRules
-from starsieve_agents.clusterer.follower import Clusterer
-from starsieve_agents.clusterer.options import window_options
-from starsieve_agents.clusterer.process import ClusteringProcess
-from starsieve_agents.journal import Arrived, Entry, Origin, Tick
+from starsieve_agents.pipeline.clusterer.follower import Clusterer
+from starsieve_agents.pipeline.clusterer.options import window_options
+from starsieve_agents.pipeline.clusterer.process import ClusteringProcess
+from starsieve_agents.pipeline.journal import Arrived, Entry, Origin, Tick
 
 NOW = 1_800_000_000
 MINUTE = WindowRules(60)

@@ -1,7 +1,7 @@
 import pytest
 
 from starsieve.errors import InvalidInput
-from starsieve.pages import Page
+from starsieve.text.pages import Page
 from starsieve.windows.cutter import TEXT_CHARACTERS, Cutter, Erased
 from starsieve.windows.rules import WindowRules
 

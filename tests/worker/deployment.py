@@ -12,7 +12,7 @@ from starsieve_agents.connections.admin import admin_client, describe_topics, en
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.redis import RedisSettings
 from starsieve_agents.connections.topics import MESSAGE_BYTES, Topics
-from starsieve_agents.decider import shard_of
+from starsieve_agents.pipeline.decider import shard_of
 from starsieve_agents.worker.snapshots import Snapshots
 from worker import made_up
 from worker.processes import WorkerProcess

@@ -8,9 +8,9 @@ import msgspec
 from starsieve import Filter, InvalidInput
 from starsieve.errors import UnknownDocument, UnknownProfile
 from starsieve.messages import Source
-from starsieve.pages import accept
+from starsieve.text.pages import accept
 from starsieve_agents.connections.admin import describe_topics
-from starsieve_agents.journal import Entry, unpack
+from starsieve_agents.pipeline.journal import Entry, unpack
 
 
 def in_journal_order(deployment):

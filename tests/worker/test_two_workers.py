@@ -7,8 +7,8 @@ import msgspec
 
 from serving import eventually
 from starsieve.windows.rules import WindowRules
-from starsieve_agents.clusterer.follower import Clusterer
-from starsieve_agents.journal import Entry, unpack
+from starsieve_agents.pipeline.clusterer.follower import Clusterer
+from starsieve_agents.pipeline.journal import Entry, unpack
 from worker import made_up
 from worker.conftest import QUICK
 from worker.deployment import Deployment

@@ -1,8 +1,4 @@
-"""The `starsieve` command.
-
-Each module here whose name has no leading underscore is one command: it defines `command`, a click command or group.
-Modules import heavy things inside the command, so that `--help` is quick.
-"""
+"""The `starsieve` command, with its clients and its output."""
 
 import pkgutil
 from importlib import import_module
@@ -11,14 +7,14 @@ from typing import Any
 import click
 
 from starsieve.errors import StarsieveError
-from starsieve_agents.cli._settings import config_option, make_configurable
+from starsieve_agents.cli import commands
+from starsieve_agents.cli.settings import config_option, make_configurable
 from starsieve_agents.connections.secret import redact
 
 # A trailing underscore frees a module from Python's keywords: `import_`.
 MODULES = {
-    module.name.rstrip("_").replace("_", "-"): f"{__name__}.{module.name}"
-    for module in pkgutil.iter_modules(__path__)
-    if not module.name.startswith("_")
+    module.name.rstrip("_").replace("_", "-"): f"{commands.__name__}.{module.name}"
+    for module in pkgutil.iter_modules(commands.__path__)
 }
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from starsieve import limits
 from starsieve.errors import InvalidInput
+from starsieve.messages import limits
 
 DEFAULT_PREFIX = "starsieve"
 DEFAULT_SHARDS = 8

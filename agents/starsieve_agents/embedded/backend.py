@@ -10,14 +10,14 @@ from pathlib import Path
 
 from starsieve.filtering.engine import Filter
 from starsieve.filtering.reports import Summary
-from starsieve_agents.backend import Result, Unavailable
 from starsieve_agents.embedded.durable import DurableDecider
 from starsieve_agents.embedded.store import Store
-from starsieve_agents.history import History
-from starsieve_agents.ingest import Ingest
-from starsieve_agents.journal import Arrived, Event, Judged, ProfilePut, Tick
 from starsieve_agents.monitoring.metrics import Metrics
-from starsieve_agents.operations import Counts, Meter, ProcessStatus, ShardStatus
+from starsieve_agents.pipeline.backend import Result, Unavailable
+from starsieve_agents.pipeline.history import History
+from starsieve_agents.pipeline.ingest import Ingest
+from starsieve_agents.pipeline.journal import Arrived, Event, Judged, ProfilePut, Tick
+from starsieve_agents.pipeline.operations import Counts, Meter, ProcessStatus, ShardStatus
 
 HISTORY_BYTES = 512 * 2**20
 SNAPSHOT_SECONDS = 5

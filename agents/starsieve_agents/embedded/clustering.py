@@ -5,10 +5,10 @@ import time
 from threading import Event, Thread
 
 from starsieve.windows.rules import WindowRules
-from starsieve_agents.clusterer.follower import Clusterer
-from starsieve_agents.clusterer.process import ClusteringProcess
 from starsieve_agents.embedded.backend import SNAPSHOT_SECONDS, EmbeddedBackend
-from starsieve_agents.journal import Entry, Erased, unpack
+from starsieve_agents.pipeline.clusterer.follower import Clusterer
+from starsieve_agents.pipeline.clusterer.process import ClusteringProcess
+from starsieve_agents.pipeline.journal import Entry, Erased, unpack
 
 log = logging.getLogger(__name__)
 

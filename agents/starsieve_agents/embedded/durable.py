@@ -3,11 +3,11 @@
 import time
 from collections.abc import Sequence
 
-from starsieve.pages import Page
-from starsieve_agents.decider import Decider, Output
+from starsieve.text.pages import Page
 from starsieve_agents.embedded.store import Store
-from starsieve_agents.history import History
-from starsieve_agents.journal import Arrived, Entry, Erased, Event, Tick, pack, unpack
+from starsieve_agents.pipeline.decider import Decider, Output
+from starsieve_agents.pipeline.history import History
+from starsieve_agents.pipeline.journal import Arrived, Entry, Erased, Event, Tick, pack, unpack
 
 READ_BY_CLUSTERER = (Arrived, Erased, Tick)
 

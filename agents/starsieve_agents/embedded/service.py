@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from starsieve.filtering.engine import warm_up
 from starsieve.windows.rules import WindowRules
-from starsieve_agents.api.server import HttpServer
-from starsieve_agents.api.settings import HttpSettings
-from starsieve_agents.backend import Unavailable
 from starsieve_agents.embedded.backend import EmbeddedBackend
 from starsieve_agents.embedded.clustering import Clustering
-from starsieve_agents.journal import Tick
+from starsieve_agents.http.api.server import HttpServer
+from starsieve_agents.http.api.settings import HttpSettings
+from starsieve_agents.pipeline.backend import Unavailable
+from starsieve_agents.pipeline.journal import Tick
 
 log = logging.getLogger(__name__)
 

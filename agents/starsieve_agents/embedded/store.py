@@ -8,8 +8,8 @@ from typing import Literal
 
 from starsieve.errors import StarsieveError, UnreadableState
 from starsieve.filtering.engine import Changes
-from starsieve_agents.decider import Parts
-from starsieve_agents.history import Database
+from starsieve_agents.pipeline.decider import Parts
+from starsieve_agents.pipeline.history import Database
 
 FILE = "starsieve.sqlite3"
 VERSION = 1

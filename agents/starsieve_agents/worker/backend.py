@@ -7,12 +7,12 @@ from contextlib import aclosing, contextmanager
 
 from starsieve.filtering.engine import Filter
 from starsieve.filtering.reports import Summary
-from starsieve_agents.backend import Result, Unavailable
-from starsieve_agents.decider import Parts, engine_parts, shard_of
-from starsieve_agents.history import History
-from starsieve_agents.ingest import Ingest
-from starsieve_agents.journal import Event
-from starsieve_agents.operations import ProcessStatus, ShardStatus
+from starsieve_agents.pipeline.backend import Result, Unavailable
+from starsieve_agents.pipeline.decider import Parts, engine_parts, shard_of
+from starsieve_agents.pipeline.history import History
+from starsieve_agents.pipeline.ingest import Ingest
+from starsieve_agents.pipeline.journal import Event
+from starsieve_agents.pipeline.operations import ProcessStatus, ShardStatus
 from starsieve_agents.worker.deciding import Deciding
 from starsieve_agents.worker.intake import PASSING, Intake
 from starsieve_agents.worker.lane import Lane

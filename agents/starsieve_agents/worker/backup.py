@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from starsieve.errors import UnreadableState
 from starsieve_agents.connections.redis import RedisSettings
-from starsieve_agents.decider import Parts, engine_parts
+from starsieve_agents.pipeline.decider import Parts, engine_parts
 from starsieve_agents.worker.snapshots import Snapshots, stored_keys
 
 

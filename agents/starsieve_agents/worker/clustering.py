@@ -59,7 +59,7 @@ async def supervise(
 def _main(
     settings: WorkerSettings, rules: WindowRules, journal: str, reporter: Connection, level: str, as_json: bool
 ) -> None:
-    from starsieve_agents.clusterer.process import set_up_child
+    from starsieve_agents.pipeline.clusterer.process import set_up_child
     from starsieve_agents.worker.windows import WindowPublisher
 
     set_up_child()

@@ -4,8 +4,8 @@ import time
 
 from starsieve.messages import Source
 from starsieve_agents.connections.topics import MESSAGE_BYTES
-from starsieve_agents.ingest import OVERSIZE_SAMPLE, Ingest, Record
-from starsieve_agents.journal import Event, Kind, Origin, Original, Rejected, pack, packed_entries
+from starsieve_agents.pipeline.ingest import OVERSIZE_SAMPLE, Ingest, Record
+from starsieve_agents.pipeline.journal import Event, Kind, Origin, Original, Rejected, pack, packed_entries
 from starsieve_agents.worker.cursors import Span
 
 LARGEST_ENTRY = MESSAGE_BYTES - 2**16  # room for the envelope, and for a dead letter's headers

@@ -11,10 +11,10 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from starsieve.messages import DocumentId
 from starsieve.windows.messages import ClusterMessage
-from starsieve_agents.backend import Unavailable
-from starsieve_agents.dead_letters import DeadLetter
-from starsieve_agents.history import Database, Feed, History, Item
-from starsieve_agents.journal import Erased
+from starsieve_agents.pipeline.backend import Unavailable
+from starsieve_agents.pipeline.dead_letters import DeadLetter
+from starsieve_agents.pipeline.history import Database, Feed, History, Item
+from starsieve_agents.pipeline.journal import Erased
 from starsieve_agents.worker import clients
 from starsieve_agents.worker.catalogue import Catalogue
 from starsieve_agents.worker.forgotten import Forgotten

@@ -13,9 +13,9 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaError
 
 from starsieve_agents.connections.errors import ServerError
-from starsieve_agents.ingest import Ingest
-from starsieve_agents.journal import Event, Kind, packed_entries
 from starsieve_agents.monitoring.metrics import Metrics
+from starsieve_agents.pipeline.ingest import Ingest
+from starsieve_agents.pipeline.journal import Event, Kind, packed_entries
 from starsieve_agents.worker import clients
 from starsieve_agents.worker.catalogue import Catalogue
 from starsieve_agents.worker.cursors import InputReader, Span

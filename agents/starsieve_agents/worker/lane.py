@@ -8,9 +8,9 @@ from typing import NamedTuple
 import msgspec
 from aiokafka import ConsumerRecord
 
-from starsieve_agents.decider import Decider, Output, Parts, shard_of
-from starsieve_agents.journal import Arrived, Entry, Erased, Event, Headers, Judged, ProfileDeleted, unpack
-from starsieve_agents.operations import Counts
+from starsieve_agents.pipeline.decider import Decider, Output, Parts, shard_of
+from starsieve_agents.pipeline.journal import Arrived, Entry, Erased, Event, Headers, Judged, ProfileDeleted, unpack
+from starsieve_agents.pipeline.operations import Counts
 from starsieve_agents.worker.publisher import OutputRecord, Records
 from starsieve_agents.worker.settings import WorkerSettings
 from starsieve_agents.worker.snapshots import ShardState

@@ -9,7 +9,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaError
 from msgspec import Struct
 
-from starsieve_agents.journal import pack, unpack
+from starsieve_agents.pipeline.journal import pack, unpack
 from starsieve_agents.worker.catalogue import Catalogue
 from starsieve_agents.worker.cursors import Cursor
 from starsieve_agents.worker.faust_internals import WorkerApp

@@ -12,9 +12,9 @@ from redis import RedisError
 
 from starsieve.filtering.reports import Summary
 from starsieve_agents.connections.redis import RedisSettings
-from starsieve_agents.decider import Parts
-from starsieve_agents.journal import pack, unpack
-from starsieve_agents.operations import ProcessStatus
+from starsieve_agents.pipeline.decider import Parts
+from starsieve_agents.pipeline.journal import pack, unpack
+from starsieve_agents.pipeline.operations import ProcessStatus
 
 ANSWER_SECONDS = 3
 KEPT_SECONDS = 30  # an answer that nobody collects

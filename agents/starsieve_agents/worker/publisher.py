@@ -11,7 +11,7 @@ from aiokafka.partitioner import murmur2
 from aiokafka.structs import OffsetAndMetadata
 
 from starsieve_agents.connections.kafka import KafkaSettings
-from starsieve_agents.journal import Headers
+from starsieve_agents.pipeline.journal import Headers
 from starsieve_agents.worker import clients
 from starsieve_agents.worker.kafka_internals import abandon, committed_offsets, include_group, include_partitions
 

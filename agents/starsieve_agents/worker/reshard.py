@@ -9,8 +9,8 @@ from kafka import KafkaAdminClient
 
 from starsieve.errors import StarsieveError
 from starsieve_agents.connections.admin import describe_topics, ensure_topics
-from starsieve_agents.decider import shard_of
 from starsieve_agents.monitoring.metrics import Metrics
+from starsieve_agents.pipeline.decider import shard_of
 from starsieve_agents.worker import preflight
 from starsieve_agents.worker.catalogue import Catalogue
 from starsieve_agents.worker.deciding import Deciding

@@ -19,12 +19,12 @@ from kafka import KafkaAdminClient
 from starsieve.errors import StarsieveError
 from starsieve.filtering.engine import warm_up
 from starsieve.windows.rules import WindowRules
-from starsieve_agents.api.server import HttpServer
-from starsieve_agents.api.settings import HttpSettings
 from starsieve_agents.connections.admin import admin_client
 from starsieve_agents.connections.errors import ServerError
-from starsieve_agents.ingest import Ingest
+from starsieve_agents.http.api.server import HttpServer
+from starsieve_agents.http.api.settings import HttpSettings
 from starsieve_agents.monitoring.metrics import Metrics
+from starsieve_agents.pipeline.ingest import Ingest
 from starsieve_agents.worker import clients, clustering, preflight
 from starsieve_agents.worker.backend import WorkerBackend
 from starsieve_agents.worker.catalogue import Catalogue

@@ -14,8 +14,8 @@ from redis import WatchError
 
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.redis import RedisSettings
-from starsieve_agents.decider import Parts
 from starsieve_agents.monitoring.metrics import Metrics
+from starsieve_agents.pipeline.decider import Parts
 from starsieve_agents.worker.faust_internals import FAUST_LOG, MemoryBackedTable, WorkerApp
 from starsieve_agents.worker.snapshots import Head, ShardState, Snapshots
 

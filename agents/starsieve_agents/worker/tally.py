@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from starsieve_agents.monitoring.metrics import Metrics
-from starsieve_agents.operations import Counts, Meter
+from starsieve_agents.pipeline.operations import Counts, Meter
 from starsieve_agents.worker.lane import Forgetting, Turn
 
 

@@ -4,7 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
-from starsieve_agents.journal import Tick
+from starsieve_agents.pipeline.journal import Tick
 from starsieve_agents.worker.catalogue import Catalogue
 from starsieve_agents.worker.deciding import Deciding
 from starsieve_agents.worker.intake import PASSING, Intake

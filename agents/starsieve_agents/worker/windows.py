@@ -15,8 +15,8 @@ from redis import RedisError
 from starsieve.windows.messages import ClusterMessage
 from starsieve.windows.rules import WindowRules
 from starsieve.windows.tracking import History
-from starsieve_agents.clusterer.follower import Clusterer, ClustererState
-from starsieve_agents.journal import Entry, pack, unpack
+from starsieve_agents.pipeline.clusterer.follower import Clusterer, ClustererState
+from starsieve_agents.pipeline.journal import Entry, pack, unpack
 from starsieve_agents.worker import clients
 from starsieve_agents.worker.journal_topic import JournalReader
 from starsieve_agents.worker.publisher import OutputRecord, Publisher, Records

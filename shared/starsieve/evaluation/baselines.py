@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.compiled import Flags, Floats, Ints, Longs, lean_kernel
+from starsieve.kernels.compiled import Flags, Floats, Ints, Longs, lean_kernel
 from starsieve.mfrc.partition import unit_rows
 from starsieve.mfrc.views import Matrix
 from starsieve.stars.offline import star_cover

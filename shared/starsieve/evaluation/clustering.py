@@ -6,9 +6,9 @@ from statistics import fmean
 import numpy as np
 from msgspec import Struct
 
-from starsieve.compiled import Floats, Longs
 from starsieve.errors import InvalidInput
 from starsieve.evaluation.labelled import Labelled
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.mfrc.clustering import check_k, cluster_views
 from starsieve.mfrc.kmeans import combine_linearly
 from starsieve.mfrc.measures import measure

@@ -7,8 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
-from starsieve import limits
-from starsieve.compiled import Longs
 from starsieve.errors import InvalidInput
 from starsieve.evaluation import baselines
 from starsieve.evaluation.baselines import Method, Task
@@ -17,9 +15,10 @@ from starsieve.evaluation.outcomes import Outcome
 from starsieve.evaluation.replay import WARM_UP_SHARE, Judge, SimulatedReader, replay
 from starsieve.filtering.engine import Filter
 from starsieve.filtering.profiles import check_profile
-from starsieve.messages import Profile
+from starsieve.kernels.compiled import Longs
+from starsieve.messages import Profile, limits
 from starsieve.mfrc.views import count_content
-from starsieve.pages import Page, accept
+from starsieve.text.pages import Page, accept
 from starsieve.text.weighting import ltc
 
 THRESHOLDS = (0.02, 0.04, 0.06, 0.08, 0.1, 0.12, 0.14, 0.16, 0.18, 0.2, 0.23, 0.26, 0.3, 0.35, 0.4, 0.5, 0.6)

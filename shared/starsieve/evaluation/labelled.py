@@ -10,9 +10,8 @@ from typing import Self
 
 from msgspec import structs
 
-from starsieve import limits
-from starsieve.messages import Document, Profile
-from starsieve.pages import DocumentLike, Page, accept
+from starsieve.messages import Document, Profile, limits
+from starsieve.text.pages import DocumentLike, Page, accept
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 from msgspec import Struct, structs
 
-from starsieve.compiled import Floats, Longs
+from starsieve.kernels.compiled import Floats, Longs
 
 
 class FilterMeasures(Struct, frozen=True):

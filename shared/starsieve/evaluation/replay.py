@@ -10,7 +10,7 @@ import numpy as np
 from starsieve.evaluation.labelled import Interest
 from starsieve.evaluation.outcomes import Outcome
 from starsieve.messages import Decision, DocumentId, Profile
-from starsieve.pages import Page
+from starsieve.text.pages import Page
 
 WARM_UP_SHARE = 0.15
 

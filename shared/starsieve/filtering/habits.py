@@ -2,9 +2,9 @@
 
 import math
 
-from starsieve.compiled import Floats, Record, Records, lean_kernel, step
 from starsieve.filtering.evidence import amount, bin_of
 from starsieve.filtering.layout import DELIVERIES, LEVELS, RELEVANT, UNJUDGED
+from starsieve.kernels.compiled import Floats, Record, Records, lean_kernel, step
 
 REMEMBERED = 400  # verdicts count for less the further back they lie, and beyond this for nothing
 CORRECTED_BY = 200  # the latest deliveries

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from starsieve.compiled import Floats, Hashes, Record, Records, step
 from starsieve.filtering import graph
 from starsieve.filtering.evidence import MATCH, NEAREST, RAW, amount
 from starsieve.filtering.graph import ABSENT
@@ -12,6 +11,7 @@ from starsieve.filtering.layout import BALANCED, DELIVERED, KEYWORDS, QUERY, REL
 from starsieve.filtering.network import Network, evaluate
 from starsieve.filtering.similarity import SLOT, Shelf
 from starsieve.filtering.traits import RELEVANT_COUNT
+from starsieve.kernels.compiled import Floats, Hashes, Record, Records, step
 
 # For precision, balanced and recall. At a third, a relevant delivery makes up for two wrong ones.
 CUTS = np.array([0.6, 1 / 3, 1 / 6])

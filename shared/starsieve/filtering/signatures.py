@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from starsieve.compiled import Record, Records, Terms, count_bits, step
-from starsieve.hashing import finish, mix
+from starsieve.kernels.compiled import Record, Records, Terms, count_bits, step
+from starsieve.kernels.hashing import finish, mix
 from starsieve.text.tokens import FRAGMENT
 
 HASHES = 64

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from starsieve.compiled import Longs, Records, lean_kernel
-from starsieve.hashing import MISSING, HashTable, finish, mix, row_of
-from starsieve.pages import Page
+from starsieve.kernels.compiled import Longs, Records, lean_kernel
+from starsieve.kernels.hashing import MISSING, HashTable, finish, mix, row_of
+from starsieve.text.pages import Page
 
 RECENT = 4096  # documents held with their text; also the distance between boundaries, once that many have come
 SEEN = 2**19  # documents whose ids are remembered, to tell repeats and updates

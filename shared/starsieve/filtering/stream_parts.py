@@ -8,7 +8,7 @@ import numpy as np
 
 from starsieve.filtering.snapshots import Parts, pack, rows_from, unpack
 from starsieve.filtering.stream import RECENT, SEEN, SIGHTING, Stream
-from starsieve.pages import Page
+from starsieve.text.pages import Page
 
 RECENT_LEAF = 64
 SEEN_LEAF = 2048

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from starsieve.compiled import Record
 from starsieve.filtering.layout import PRECISION
 from starsieve.filtering.network import Model, Network, evaluate, new_units
 from starsieve.filtering.profiles import State
+from starsieve.kernels.compiled import Record
 
 THETA_BOUNDS = (0.004, 0.25)
 NAIVE_THETA = 0.03

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from starsieve.compiled import Floats, Longs, Record, Records, lean_kernel
 from starsieve.filtering.background import Matrix
 from starsieve.filtering.evidence import soft, tail
 from starsieve.filtering.layout import BLEND, BLEND_WEIGHTS, KEYWORDS, MEANING, QUERY, TAIL_SHARES
 from starsieve.filtering.pool import MEANING_LENGTH
 from starsieve.filtering.similarity import dense_dot
+from starsieve.kernels.compiled import Floats, Longs, Record, Records, lean_kernel
 
 # Keeps a z-score finite when next to nothing in the sample scores at all.
 LEAST_DEVIATIONS = np.array([0.004, 0.004, 0.01, 0.02, 0.02, 0.1], np.float32)

@@ -16,8 +16,8 @@ from starsieve.mfrc.partition import Partition
 from starsieve.mfrc.selection import ITERATIONS, chi_square, information_gain, select_features
 from starsieve.mfrc.topics import Topic, describe
 from starsieve.mfrc.views import View, count_content, read_views, user_views
-from starsieve.pages import DocumentLike, Page, accept
 from starsieve.text.analyser import TermCounts
+from starsieve.text.pages import DocumentLike, Page, accept
 from starsieve.text.weighting import ltc
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.compiled import Floats
+from starsieve.kernels.compiled import Floats
 from starsieve.mfrc.evidence import TermEvidence
 from starsieve.mfrc.partition import TINY, Partition, contingency, one_hot
 from starsieve.mfrc.reinforced import LEADING_WEIGHT, PRIOR_WEIGHT

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.compiled import Floats, Longs
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.mfrc.kmeans import first_centroids
 from starsieve.mfrc.partition import Partition, centroids, unit_rows
 from starsieve.mfrc.views import Matrix

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from starsieve.compiled import Floats, Longs
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.mfrc.partition import Partition, centroids
 from starsieve.mfrc.views import Matrix
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from starsieve.compiled import Floats
+from starsieve.kernels.compiled import Floats
 from starsieve.mfrc.views import Matrix, View, sample
 from starsieve.text.weighting import ltc
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
-from starsieve.pages import Page
+from starsieve.text.pages import Page
 
 URL_PIECE = re.compile(r"[^\W\d_]+|\d+|~")
 INDEX_PAGE = re.compile(r"/(index\.\w+)?$")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr
 
-from starsieve.compiled import Longs
+from starsieve.kernels.compiled import Longs
 from starsieve.mfrc.partition import contingency, f_measures
 
 

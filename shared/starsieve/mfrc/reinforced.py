@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from starsieve.compiled import Floats, Longs
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.mfrc.evidence import Evidence
 from starsieve.mfrc.partition import TINY, Partition, one_hot
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.special import entr
 
-from starsieve.compiled import Floats, Longs
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.mfrc.construction import ALPHA, BETA
 from starsieve.mfrc.kmeans import first_centroids
 from starsieve.mfrc.partition import TINY, Partition, centroids, contingency, f_measures, one_hot, unit_rows

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.compiled import Floats, Longs, lean_kernel
+from starsieve.kernels.compiled import Floats, Longs, lean_kernel
 from starsieve.mfrc.partition import TINY, unit_rows
 from starsieve.mfrc.views import Matrix
 

@@ -6,11 +6,11 @@ import numpy as np
 from msgspec import Struct
 from scipy.sparse import csr_array
 
-from starsieve.compiled import Floats, Longs
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.mfrc.partition import TINY, Partition, unit_rows
 from starsieve.mfrc.views import Matrix
-from starsieve.pages import Page
 from starsieve.text.analyser import TermCounts
+from starsieve.text.pages import Page
 from starsieve.text.weighting import ltc
 
 KEYWORDS = 8

@@ -10,12 +10,12 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.compiled import Longs
 from starsieve.errors import InvalidInput
+from starsieve.kernels.compiled import Longs
 from starsieve.mfrc.links import anchor_texts, site_of, url_words
 from starsieve.mfrc.names import BUILT_IN_VIEWS
-from starsieve.pages import Page
 from starsieve.text.analyser import Analyser, TermCounts
+from starsieve.text.pages import Page
 
 Matrix: TypeAlias = "csr_array[np.float32]"
 

@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from starsieve.compiled import Floats, Longs
 from starsieve.errors import UnknownDocument
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.messages import DocumentId
-from starsieve.pages import Page
 from starsieve.text.analyser import Analyser
+from starsieve.text.pages import Page
 from starsieve.text.weighting import idf_of, ltc
 
 Vectors: TypeAlias = "csr_array[Any]"

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.compiled import Floats, Longs
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.organiser.collection import Vectors
 from starsieve.stars.online import StarCover
 

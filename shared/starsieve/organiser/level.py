@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import vstack
 
-from starsieve.compiled import Flags, Longs
+from starsieve.kernels.compiled import Flags, Longs
 from starsieve.organiser import topics
 from starsieve.organiser.collection import Collection, Vectors, widened
 from starsieve.organiser.graph import VERTICES, StarGraph, sample, similarities

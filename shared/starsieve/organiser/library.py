@@ -13,7 +13,7 @@ from starsieve.organiser import saved, views
 from starsieve.organiser.collection import Collection
 from starsieve.organiser.level import Level
 from starsieve.organiser.paths import write_path
-from starsieve.pages import DocumentLike, Page, accept
+from starsieve.text.pages import DocumentLike, Page, accept
 
 EXAMPLES = 5
 EXAMPLE_CHARACTERS = 20_000

@@ -12,11 +12,11 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from starsieve.compiled import Longs
 from starsieve.errors import UnreadableState
+from starsieve.kernels.compiled import Longs
 from starsieve.organiser.collection import Collection
 from starsieve.organiser.level import Level
-from starsieve.pages import Page
+from starsieve.text.pages import Page
 
 FORMAT = 1
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from starsieve.compiled import Floats, Longs
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.organiser.collection import Vectors
 from starsieve.organiser.graph import StarGraph, similarities
 

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from starsieve.compiled import Floats, Longs
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.messages import DocumentId
 from starsieve.mfrc.topics import heading, readable
 from starsieve.organiser.collection import widened

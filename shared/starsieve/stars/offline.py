@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.compiled import Flags, Longs, lean_kernel
+from starsieve.kernels.compiled import Flags, Longs, lean_kernel
 
 
 def star_cover(adjacency: "csr_array[Any]") -> Flags:

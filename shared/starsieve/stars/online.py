@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from starsieve.compiled import Hashes, Longs
+from starsieve.kernels.compiled import Hashes, Longs
 from starsieve.stars import repair
 from starsieve.stars.bits import members
 from starsieve.stars.offline import star_cover

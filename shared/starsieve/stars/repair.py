@@ -7,7 +7,7 @@ A graph is `links`, a row of bits for each vertex, with `degrees` and one row of
 
 import numpy as np
 
-from starsieve.compiled import Hashes, Ints, count_bits, lean_kernel, lowest_bit, step
+from starsieve.kernels.compiled import Hashes, Ints, count_bits, lean_kernel, lowest_bit, step
 
 ONE = np.uint64(1)
 NO_CENTRE = -1

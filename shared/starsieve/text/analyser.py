@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from starsieve.compiled import Floats, Ints, Longs, Records, Terms, lean_kernel
-from starsieve.hashing import MISSING, HashTable
+from starsieve.kernels.compiled import Floats, Ints, Longs, Records, Terms, lean_kernel
+from starsieve.kernels.hashing import MISSING, HashTable
 from starsieve.text.lexicon import STOP, TERM_MASK, Lexicon
 from starsieve.text.tokens import FRAGMENT, NUMBER, Tokens, tokenise
 

@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from starsieve.compiled import Bytes, Terms, lean_kernel
+from starsieve.kernels.compiled import Bytes, Terms, lean_kernel
 
 UNKNOWN, SPACE, IGNORED, LETTER, DIGIT, IDEOGRAPH, UNSPACED, SYMBOL = range(8)
 IDEOGRAPHIC_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "BOPOMOFO", "YI ")

@@ -3,8 +3,8 @@
 import numpy as np
 import Stemmer
 
-from starsieve.compiled import Ints, Longs, Records, Terms, fetch_rows, lean_kernel
-from starsieve.hashing import HashTable, fingerprints, join, row_of
+from starsieve.kernels.compiled import Ints, Longs, Records, Terms, fetch_rows, lean_kernel
+from starsieve.kernels.hashing import HashTable, fingerprints, join, row_of
 from starsieve.text import characters
 from starsieve.text.stop_words import STOP_WORDS
 from starsieve.text.tokens import WORD, Tokens

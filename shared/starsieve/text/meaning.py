@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.compiled import Floats
+from starsieve.kernels.compiled import Floats
 from starsieve.text.analyser import TermCounts
 from starsieve.text.word_vectors import word_vectors
 

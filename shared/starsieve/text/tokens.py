@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.compiled import Bytes, Ints, Longs, Records, Terms, lean_kernel, step
-from starsieve.hashing import Joined, finish, join, mix
+from starsieve.kernels.compiled import Bytes, Ints, Longs, Records, Terms, lean_kernel, step
+from starsieve.kernels.hashing import Joined, finish, join, mix
 from starsieve.text import characters
 from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACED
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.compiled import Floats
+from starsieve.kernels.compiled import Floats
 
 
 def idf_of(counts: "csr_array[np.float32]") -> Floats:

@@ -6,9 +6,9 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from starsieve.compiled import Floats, Longs
 from starsieve.errors import UnreadableState
-from starsieve.hashing import HashTable
+from starsieve.kernels.compiled import Floats, Longs
+from starsieve.kernels.hashing import HashTable
 
 FORMAT = 1
 DIMENSIONS = 128

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from starsieve.messages import DocumentId
-from starsieve.pages import Page, epoch_seconds
+from starsieve.text.pages import Page, epoch_seconds
 from starsieve.windows.rules import WindowRules
 
 # What a window keeps of a page, so that a cap on pages is a cap on memory too.

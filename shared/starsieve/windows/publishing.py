@@ -7,7 +7,7 @@ import msgspec
 
 from starsieve.mfrc.clustering import cluster_pages
 from starsieve.mfrc.topics import heading, similarities
-from starsieve.pages import Page
+from starsieve.text.pages import Page
 from starsieve.windows.cutter import Window
 from starsieve.windows.messages import TYPICAL_PAGES, ClusterMessage, Similar, TypicalPage
 from starsieve.windows.tracking import History, track

@@ -1,0 +1,50 @@
+"""The arguments and options by which a command is given profiles."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+PROFILE_FIELDS = ("keywords", "examples", "must", "must_not", "always", "favour")
+
+
+def profile_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Hands the command `profiles`: those in the named files, or the one that the options describe."""
+
+    @click.argument("names", metavar="FILE... | ID", nargs=-1)
+    @click.option("--keywords", help="What the reader wants, in free text.")
+    @click.option(
+        "--examples", type=click.Path(exists=True, path_type=Path), help="A file or folder of relevant documents."
+    )
+    @click.option("--must", metavar="PHRASE", multiple=True, help="Required in every delivery. Repeatable.")
+    @click.option("--must-not", metavar="PHRASE", multiple=True, help="Rejects a document. Repeatable.")
+    @click.option("--always", metavar="PHRASE", multiple=True, help="Delivers a document. Repeatable.")
+    @click.option("--favour", type=click.Choice(("precision", "balanced", "recall")), help="Fewer deliveries, or more.")
+    @click.option("--backfill", is_flag=True, help="On saving, also deliver from recent traffic.")
+    @wraps(command)
+    def with_profiles(*arguments: Any, names: tuple[str, ...], backfill: bool, **values: Any) -> Any:
+        from msgspec.structs import replace
+
+        from starsieve_agents.sources.files.profiles import as_profile, read_profiles
+        from starsieve_agents.sources.files.reader import read_all
+
+        fields = {name: value for name in PROFILE_FIELDS if (value := values.pop(name))}
+        if not fields and names and all(name == "-" or Path(name).exists() for name in names):
+            profiles = read_profiles(*map(Path, names))
+        elif fields and len(names) <= 1 and not any(Path(name).suffix and Path(name).is_file() for name in names):
+            if "examples" in fields:
+                fields["examples"] = [record.fields for record in read_all(fields["examples"])]
+            if not names and click.get_current_context().info_name != "preview":
+                raise click.UsageError("give the profile an id")
+            profiles = [as_profile({"id": names[0] if names else "preview", **fields})]
+        else:
+            raise click.UsageError(
+                "give files of profiles that exist, or one id with --keywords, --examples or --always"
+            )
+        return command(
+            *arguments, profiles=[replace(one, backfill=True) if backfill else one for one in profiles], **values
+        )
+
+    return with_profiles

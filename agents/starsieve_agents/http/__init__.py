@@ -1,0 +1,1 @@
+"""Everything served over HTTP: the API, access to it, and the dashboard."""

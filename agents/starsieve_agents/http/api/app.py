@@ -1,0 +1,101 @@
+"""Puts the routes, the guard and the dashboard together."""
+
+import logging
+from functools import cache
+from threading import Event
+from typing import Any
+
+from litestar import Litestar, Response, get
+from litestar.datastructures import State
+from litestar.di import Provide
+from litestar.exceptions import HTTPException, NotAuthorizedException
+from litestar.types import ASGIApp, Receive, Scope, Send
+
+from starsieve.errors import InvalidInput, StarsieveError
+from starsieve.messages import limits
+from starsieve_agents.connections.secret import redact
+from starsieve_agents.http.api import documents, outputs, profiles, system
+from starsieve_agents.http.api.common import AnyRequest
+from starsieve_agents.http.api.guard import Guard
+from starsieve_agents.http.api.openapi import describe
+from starsieve_agents.http.api.settings import HttpSettings
+from starsieve_agents.http.dashboard.routes import routes as dashboard_routes
+from starsieve_agents.http.dashboard.sign_in import sign_in_page
+from starsieve_agents.monitoring.metrics import Metrics
+from starsieve_agents.pipeline.backend import Backend
+
+log = logging.getLogger(__name__)
+
+HEADERS = {"X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY", "Cache-Control": "no-store"}
+PATHS_WITH_IDS = ("/api/profiles/", "/api/documents/")
+
+
+def build_app(backend: Backend, settings: HttpSettings, metrics: Metrics, stopping: Event) -> ASGIApp:
+    """Live streams end when `stopping` is set."""
+    guard = Guard(settings)
+
+    async def provide_backend() -> Backend:
+        return backend
+
+    async def check(connection: Any, handler: Any) -> None:
+        guard(connection, handler)
+
+    routes = [
+        *documents.ROUTES,
+        *profiles.ROUTES,
+        *outputs.ROUTES,
+        *system.ROUTES,
+        *dashboard_routes(settings.dashboard),
+    ]
+    shared: dict[str, Any] = {"dependencies": {"backend": Provide(provide_backend)}, "logging_config": None}
+    description = cache(lambda: describe(route_handlers=routes, **shared))
+
+    @get("/api/openapi.json", sync_to_thread=True)
+    def openapi() -> dict[str, Any]:
+        return description()
+
+    app = Litestar(
+        [*routes, openapi],
+        guards=[check],
+        state=State({"guard": guard, "metrics": metrics, "settings": settings, "stopping": stopping}),
+        exception_handlers={Exception: _explain},
+        request_max_body_size=limits.RECORD_BYTES,
+        response_headers=HEADERS,
+        openapi_config=None,
+        **shared,
+    )
+
+    async def keeping_ids_encoded(scope: Scope, receive: Receive, send: Send) -> None:
+        # Ids are often URLs. Decoded before routing, their slashes would split the path; so the routes decode them.
+        if scope["path"].startswith(PATHS_WITH_IDS):
+            scope["path"] = scope["raw_path"].decode("latin-1")
+        await app(scope, receive, send)
+
+    return keeping_ids_encoded
+
+
+def _explain(request: AnyRequest, error: Exception) -> Response[Any]:
+    """Every failure as JSON that names its cause."""
+    headers: dict[str, str] = {}
+    if isinstance(error, NotAuthorizedException) and request.scope["path"] == "/":
+        return sign_in_page(refused=False)
+    if isinstance(error, HTTPException):
+        status, detail, headers = error.status_code, error.detail, error.headers or {}
+        if status == 413:
+            detail = (
+                f"the body is larger than the limit of {request.route_handler.resolve_request_max_body_size():,} bytes"
+            )
+        elif isinstance(error.extra, list):
+            detail = "; ".join(f"`{fault.get('key')}`: {fault.get('message')}" for fault in error.extra)
+    elif isinstance(error, StarsieveError):
+        status, detail = (
+            422 if isinstance(error, InvalidInput) else 404 if isinstance(error, LookupError) else 503,
+            str(error),
+        )
+    else:
+        log.error("%s failed", request.scope["path"], exc_info=error)
+        status, detail = 500, "an internal error; the server's log has its cause"
+    # Only the server's own failures can quote a secret. To mask one in echoed input would confirm a guess.
+    return Response(
+        {"detail": redact(detail) if status >= 500 else detail}, status_code=status, headers=HEADERS | headers
+    )

@@ -1,0 +1,89 @@
+"""Routes that take documents and feedback in, and that show or erase one document."""
+
+import asyncio
+from functools import partial
+from urllib.parse import unquote
+
+from litestar import Response, delete, get, post
+from msgspec import Struct
+
+from starsieve.errors import UnknownDocument
+from starsieve.filtering.engine import Filter
+from starsieve.messages import Document, DocumentId, Feedback
+from starsieve.text.pages import Page
+from starsieve_agents.http.api.common import AnyRequest, Id, TheBackend, all_or_nothing, records
+from starsieve_agents.pipeline.journal import Arrived, Judged, Rejected, erasure
+
+
+class Refusal(Struct):
+    index: int
+    cause: str
+
+
+class Receipt(Struct, omit_defaults=True):
+    accepted: int
+    ids: list[DocumentId]
+    rejected: list[Refusal]
+    detail: str | None = None
+
+
+class FeedbackReceipt(Struct):
+    accepted: int
+    waiting: list[DocumentId]  # not held now: these judgements wait for their documents
+
+
+@post("/api/documents", status_code=200, body=Document | list[Document])
+async def send_documents(request: AnyRequest, backend: TheBackend) -> Response[Receipt]:
+    """Take one document, an array or JSON Lines. If some are refused, the rest are taken and the status is 422."""
+    body = await request.body()
+    events = await asyncio.to_thread(lambda: [backend.ingest.event("document", one) for one in records(request, body)])
+    arrived = [event for event in events if isinstance(event, Arrived)]
+    refusals = [Refusal(index, event.cause) for index, event in enumerate(events) if isinstance(event, Rejected)]
+    if arrived:
+        await backend.submit(arrived)
+    receipt = Receipt(len(arrived), [event.page.id for event in arrived], refusals)
+    if refusals:
+        place = f"{len(refusals)} of {len(events)} were refused; item {refusals[0].index}: " if len(events) > 1 else ""
+        receipt.detail = place + refusals[0].cause
+    return Response(receipt, status_code=422 if refusals else 200)
+
+
+@get("/api/documents/{id:str}")
+async def get_document(id: Id, backend: TheBackend) -> Page:
+    """A document that is still among the recent ones."""
+    page = await backend.inspect(None, lambda sieve: sieve.document(unquote(id)))
+    if page is None:
+        raise UnknownDocument(f"the document {unquote(id)!r} was never seen, or is no longer held")
+    return page
+
+
+@delete("/api/documents/{id:str}")
+async def erase_document(id: Id, backend: TheBackend) -> None:
+    """Erase a document from the state, from every profile and from the history."""
+    await backend.submit([erasure(unquote(id))])
+
+
+@post("/api/feedback", status_code=200, body=Feedback | list[Feedback])
+async def send_feedback(request: AnyRequest, backend: TheBackend) -> FeedbackReceipt:
+    """Take one judgement or an array, in order: all of them, or none if one is refused."""
+    body = await request.body()
+    events = await asyncio.to_thread(lambda: all_or_nothing(backend, "feedback", records(request, body)))
+    by_profile: dict[str, list[Judged]] = {}
+    for event in events:
+        assert isinstance(event, Judged)
+        by_profile.setdefault(event.feedback.profile_id, []).append(event)
+    waiting: list[DocumentId] = []
+    for profile_id, judgements in by_profile.items():
+        waiting += await backend.inspect(profile_id, partial(_not_held, profile_id, judgements))
+    if events:
+        await backend.submit(events)
+    return FeedbackReceipt(len(events), waiting)
+
+
+def _not_held(profile_id: str, judgements: list[Judged], sieve: Filter) -> list[DocumentId]:
+    sieve.profile(profile_id)  # raises UnknownProfile
+    by_id_alone = (judged.feedback.doc_id for judged in judgements if judged.page is None)
+    return [doc_id for doc_id in by_id_alone if not sieve.knows(profile_id, doc_id)]
+
+
+ROUTES = [send_documents, get_document, erase_document, send_feedback]

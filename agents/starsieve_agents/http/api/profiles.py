@@ -1,0 +1,132 @@
+"""Routes that edit profiles and ask about them."""
+
+import asyncio
+from collections.abc import Callable
+from urllib.parse import unquote
+
+from litestar import delete, get, post, put
+from litestar.params import FromQuery
+from msgspec import Struct
+
+from starsieve.errors import InvalidInput
+from starsieve.filtering.engine import Filter
+from starsieve.filtering.reports import Report, Suggestion, Summary, Verdict
+from starsieve.messages import Decision, Document, DocumentId, Profile, parse
+from starsieve.text.pages import accept
+from starsieve_agents.http.api.common import (
+    Accepted,
+    AnyRequest,
+    Id,
+    Items,
+    Limit,
+    TheBackend,
+    all_or_nothing,
+    paged,
+    records,
+)
+from starsieve_agents.pipeline.backend import Backend, Result
+from starsieve_agents.pipeline.ingest import Record, decode
+from starsieve_agents.pipeline.journal import ProfileDeleted, ProfilePut
+from starsieve_agents.pipeline.mapping import payload
+
+
+class Profiles(Items[Summary], kw_only=True):
+    total: int
+
+
+class Question(Struct):
+    """Names a recent document by its id, or gives one."""
+
+    doc_id: DocumentId | None = None
+    document: Document | None = None
+
+
+@get("/api/profiles")
+async def list_profiles(
+    backend: TheBackend, q: FromQuery[str] = "", after: FromQuery[str] = "", limit: Limit = 50
+) -> Profiles:
+    """Profiles in order of id. `q` keeps those whose id or keywords hold it."""
+    wanted = q.casefold()
+    found = [one for one in await backend.summaries() if wanted in f"{one.id}\n{one.keywords}".casefold()]
+    page = paged(sorted((one for one in found if one.id > after), key=lambda one: one.id), limit, lambda one: one.id)
+    return Profiles(page.items, page.next, total=len(found))
+
+
+@post("/api/profiles", status_code=200, body=Profile | list[Profile])
+async def put_profiles(request: AnyRequest, backend: TheBackend) -> Accepted:
+    """Create or edit one profile or an array: all of them, or none if one is refused."""
+    body = await request.body()
+    if events := await asyncio.to_thread(lambda: all_or_nothing(backend, "profile", records(request, body))):
+        await backend.submit(events)
+    return Accepted(len(events))
+
+
+@get("/api/profiles/{id:str}")
+async def get_profile(id: Id, backend: TheBackend) -> Profile:
+    """The profile as it was given."""
+    return await _ask(backend, id, Filter.profile)
+
+
+@put("/api/profiles/{id:str}", body=Profile)
+async def put_profile(id: Id, request: AnyRequest, backend: TheBackend) -> Profile:
+    """Create a profile, or edit it and keep its feedback. The body need not repeat the id."""
+    event = await asyncio.to_thread(
+        backend.ingest.checked, "profile", Record(await request.body(), unquote(id).encode())
+    )
+    assert isinstance(event, ProfilePut)
+    await backend.submit([event])
+    return event.profile
+
+
+@delete("/api/profiles/{id:str}")
+async def delete_profile(id: Id, backend: TheBackend) -> None:
+    """Delete a profile with all that it has learned, and its decisions in the history."""
+    profile = await _ask(backend, id, Filter.profile)
+    await backend.submit([ProfileDeleted(profile.id)])
+
+
+@get("/api/profiles/{id:str}/report")
+async def report(id: Id, backend: TheBackend) -> Report:
+    """The profile's learned terms, star graph and judgements."""
+    return await _ask(backend, id, Filter.report)
+
+
+@get("/api/profiles/{id:str}/near-misses")
+async def near_misses(id: Id, backend: TheBackend, limit: Limit = 20) -> Items[Suggestion]:
+    """Documents that were nearly delivered."""
+    return Items(await _ask(backend, id, lambda sieve, profile_id: sieve.near_misses(profile_id, limit)))
+
+
+@get("/api/profiles/{id:str}/questions")
+async def questions(id: Id, backend: TheBackend, limit: Limit = 5) -> Items[Suggestion]:
+    """The star centres whose judgement would teach the most."""
+    return Items(await _ask(backend, id, lambda sieve, profile_id: sieve.questions(profile_id, limit)))
+
+
+@post("/api/profiles/{id:str}/why-not", status_code=200, body=Question)
+async def why_not(id: Id, request: AnyRequest, backend: TheBackend) -> Verdict:
+    """Which stage turns a document down. Changes nothing."""
+    question = parse(decode(await request.body()), Question)
+    document = question.doc_id if question.document is None else await asyncio.to_thread(accept, question.document)
+    if document is None:
+        raise InvalidInput("give a `doc_id` or a `document`")
+    return await _ask(backend, id, lambda sieve, profile_id: sieve.why_not(profile_id, document))
+
+
+@post("/api/preview", status_code=200, body=Profile)
+async def preview(request: AnyRequest, backend: TheBackend) -> Items[Decision]:
+    """What a new or edited profile would have delivered from recent traffic. Changes nothing; the id is optional."""
+    fields = payload(await asyncio.to_thread(decode, await request.body()))
+    profile = parse({**fields, "id": fields.get("id") or "(preview)"}, Profile)
+    return Items(await backend.inspect(profile.id, lambda sieve: sieve.preview(profile)))
+
+
+async def _ask(backend: Backend, quoted_id: str, read: Callable[[Filter, str], Result]) -> Result:
+    profile_id = unquote(quoted_id)
+    return await backend.inspect(profile_id, lambda sieve: read(sieve, profile_id))
+
+
+ROUTES = [
+    *(list_profiles, put_profiles, get_profile, put_profile, delete_profile),
+    *(report, near_misses, questions, why_not, preview),
+]

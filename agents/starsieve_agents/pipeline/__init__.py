@@ -1,0 +1,1 @@
+"""What both runtimes share: ingest, journal entries, the decider, history and dead letters."""

@@ -1,0 +1,68 @@
+"""Follow the journal, and turn each window of pages into cluster messages. No clock and no I/O."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+from starsieve.text.pages import Page
+from starsieve.windows import cutter
+from starsieve.windows.cutter import Bookmark, Cursor, Cutter, Window
+from starsieve.windows.messages import ClusterMessage
+from starsieve.windows.publishing import cluster_window
+from starsieve.windows.rules import WindowRules
+from starsieve.windows.tracking import History
+from starsieve_agents.pipeline.journal import Arrived, Entry, Erased, Marks, pack, unpack
+
+
+class WindowWork(Protocol):
+    def __call__(self, window: Window, k: int | None, history: History, /) -> tuple[list[ClusterMessage], History]: ...
+
+
+class ClustererState(Struct):
+    """It holds no pages: those of the open window are read again from the journal."""
+
+    bookmark: Bookmark | None = None
+    published: Cursor = (-1, 0)  # the last page of the last window that was given out
+    history: History = History()
+
+
+class Clusterer:
+    """Its messages are a function of the entries alone, wherever it is stopped and restored."""
+
+    def __init__(self, rules: WindowRules, saved: bytes | None = None, executor: WindowWork | None = None) -> None:
+        """`executor` does the work of `cluster_window` somewhere else. Raises UnreadableState."""
+        self._rules = rules
+        self._cluster = executor or cluster_window
+        self._state = ClustererState() if saved is None else unpack(saved, ClustererState)
+        bookmark = self._state.bookmark
+        self._cutter = Cutter(rules, bookmark)
+        self._marks = unpack(bookmark.context, Marks) if bookmark else Marks()
+        self.position = bookmark.cursor[0] if bookmark else None
+        """Where to read the journal next. None before the first entry; after a restore, the open window's start."""
+
+    @property
+    def oldest_needed(self) -> int | None:
+        """A clusterer restored from `state()` reads the journal from here."""
+        return self._state.bookmark.cursor[0] if self._state.bookmark else None
+
+    def apply(self, position: int, entry: Entry) -> list[ClusterMessage]:
+        """Blocks while a window is clustered. If that raises, go on with a clusterer restored from saved state."""
+        marks_before = pack(self._marks)
+        events: list[Page | cutter.Erased] = [
+            event.page if isinstance(event, Arrived) else cutter.Erased(event.doc_id)
+            for event in self._marks.fresh(entry)
+            if isinstance(event, Arrived | Erased)
+        ]
+        state, messages = self._state, []
+        for window in self._cutter.feed(position, entry.time, events, marks_before):
+            if window.last > state.published:
+                clusters, state.history = self._cluster(window, self._rules.k, state.history)
+                state.published = window.last
+                messages += clusters
+        self.position = position + 1
+        state.bookmark = self._cutter.bookmark(self.position, pack(self._marks))
+        return messages
+
+    def state(self) -> bytes:
+        """Save it with the messages that were given so far, or after them."""
+        return pack(self._state)

@@ -1,0 +1,1 @@
+"""Where documents come from, other than a topic or a request: files, feeds and the web."""

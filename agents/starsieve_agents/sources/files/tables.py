@@ -1,0 +1,120 @@
+"""Records in CSV or TSV. The header row is found by its column names, and shows the separator."""
+
+import csv
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from starsieve.errors import InvalidInput
+from starsieve.messages import limits
+from starsieve_agents.sources.files.lines import Line, Parsed, checked
+from starsieve_agents.sources.files.names import Names, folded
+
+HEADER_LINES = 30  # how far down titles and export details may push the header
+SEPARATORS = ",;\t|"
+NO_SEPARATOR = "\x1f"
+
+csv.field_size_limit(limits.RECORD_BYTES)
+
+
+class Header(NamedTuple):
+    known: int  # how many of its columns a document is made from
+    columns: list[str]
+    separator: str
+
+
+def header_in(line: str, names: Names) -> Header | None:
+    """The line as a header, if it names a column that holds content."""
+    readings = (_as_header(line[:100_000], separator, names) for separator in NO_SEPARATOR + SEPARATORS)
+    return max(filter(None, readings), key=_rank, default=None)
+
+
+class Table:
+    """Raises InvalidInput if there are lines but no header."""
+
+    def __init__(self, lines: Iterator[Line], names: Names) -> None:
+        self._lines = lines
+        self._ahead: deque[Line] = deque()  # read from the file, and still to be parsed
+        self._taken: list[Line] = []  # the lines of the row in hand
+        self.header = self._find_header(names)
+
+    def __iter__(self) -> Iterator[Parsed]:
+        rows = self._rows()
+        while True:
+            self._taken.clear()
+            try:
+                cells = next(rows, None)
+            except csv.Error as error:
+                # A stray quote has swallowed the lines below it: give them back.
+                self._ahead.extendleft(reversed(self._taken[1:]))
+                del self._taken[1:]
+                rows, cells = self._rows(), self._taken[0][1].split("\t")
+                # Many programs write tab-separated text without any quoting.
+                if self.header.separator != "\t" or len(cells) != len(self.header.columns):
+                    yield (
+                        self._taken[0][0],
+                        InvalidInput(f"the row's quotes do not pair up, or it is too long: {error}"),
+                    )
+                    continue
+            if cells is None:
+                return
+            if any(cells := [cell.strip() for cell in cells]) and cells != self.header.columns:
+                yield self._taken[0][0], self._record(cells)
+
+    def _rows(self) -> Iterator[list[str]]:
+        return csv.reader(iter(self._take, None), delimiter=self.header.separator, skipinitialspace=True, strict=True)
+
+    def _take(self) -> str | None:
+        line = self._ahead.popleft() if self._ahead else next(self._lines, None)
+        if line is None:
+            return None
+        self._taken.append(line)
+        return line[1]
+
+    def _record(self, cells: list[str]) -> dict[str, str | None] | InvalidInput:
+        columns = self.header.columns
+        if any(cells[len(columns) :]):
+            return InvalidInput(
+                f"the row has {len(cells)} cells and the header {len(columns)}: "
+                f"put a cell that holds {self.header.separator!r} in quotes"
+            )
+        try:
+            checked("".join(cells))
+        except InvalidInput as error:
+            return error
+        cells += [""] * (len(columns) - len(cells))
+        return {column: cell or None for column, cell in zip(columns, cells, strict=False) if column}
+
+    def _find_header(self, names: Names) -> Header:
+        best, above = None, ""
+        for line in islice(self._lines, HEADER_LINES):
+            self._ahead.append(line)
+            above = above or line[1].strip()
+            header = header_in(line[1], names)
+            if header and (best is None or _rank(header) > _rank(best)):
+                best = header
+                self._ahead.clear()
+                if best.known > 1:  # with one name alone it may be an export detail: "Title,Sales"
+                    break
+        if best is None and above:
+            raise InvalidInput(
+                f"no column is named {' or '.join(names.content)}: the file starts {checked(above)[:100]!r}. "
+                "Add a header row, or name the column with --map text=COLUMN"
+            )
+        best = best or Header(0, [], NO_SEPARATOR)
+        used = [folded(column) for column in best.columns if names.knows(column)]
+        if twice := next((name for name in used if used.count(name) > 1), None):
+            raise InvalidInput(f"two columns are named {twice}")
+        return best
+
+
+def _as_header(line: str, separator: str, names: Names) -> Header | None:
+    columns = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+    if not any(map(names.holds_content, columns)):
+        return None
+    return Header(sum(map(names.knows, columns)), columns, separator)
+
+
+def _rank(header: Header) -> tuple[int, bool]:
+    return header.known, "title" not in map(folded, header.columns)
