@@ -10,7 +10,8 @@ from starsieve_agents.cli.demo.tour import send
 from starsieve_agents.embedded import store
 from starsieve_agents.embedded.backend import EmbeddedBackend
 from starsieve_agents.pipeline import exports, journal
-from starsieve_agents.pipeline.ingest import Ingest, Record
+from starsieve_agents.pipeline.decoding import Record
+from starsieve_agents.pipeline.ingest import Ingest
 
 SAVED = Path(__file__).with_name("saved")
 

@@ -5,9 +5,10 @@ import pytest
 
 from starsieve import Filter
 from starsieve_agents.cli.demo import sample
-from starsieve_agents.pipeline import waiting
-from starsieve_agents.pipeline.decider import Decider
-from starsieve_agents.pipeline.ingest import Ingest, Record
+from starsieve_agents.pipeline.deciding import waiting
+from starsieve_agents.pipeline.deciding.decider import Decider
+from starsieve_agents.pipeline.decoding import Record
+from starsieve_agents.pipeline.ingest import Ingest
 from starsieve_agents.pipeline.journal import Entry, Erased, ProfileDeleted, Tick, pack, unpack
 
 

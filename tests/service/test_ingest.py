@@ -6,7 +6,8 @@ from starsieve.errors import InvalidInput, UnreadableState
 from starsieve.messages import Source
 from starsieve_agents.pipeline import journal
 from starsieve_agents.pipeline.dead_letters import DeadLetter
-from starsieve_agents.pipeline.ingest import Ingest, Record
+from starsieve_agents.pipeline.decoding import Record
+from starsieve_agents.pipeline.ingest import Ingest
 from starsieve_agents.pipeline.journal import Entry, Marks, Origin, Original, packed_entries, unpack
 from starsieve_agents.pipeline.mapping import FieldMapping
 

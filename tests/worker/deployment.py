@@ -12,8 +12,8 @@ from starsieve_agents.connections.admin import admin_client, describe_topics, en
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.redis import RedisSettings
 from starsieve_agents.connections.topics import MESSAGE_BYTES, Topics
-from starsieve_agents.pipeline.decider import shard_of
-from starsieve_agents.worker.snapshots import Snapshots
+from starsieve_agents.pipeline.deciding.decider import shard_of
+from starsieve_agents.worker.shards.snapshots import Snapshots
 from worker import made_up
 from worker.processes import WorkerProcess
 

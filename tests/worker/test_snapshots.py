@@ -9,8 +9,8 @@ from redis.exceptions import OutOfMemoryError
 
 from starsieve.errors import UnreadableState
 from starsieve_agents.connections.redis import RedisSettings
-from starsieve_agents.worker import snapshots
-from starsieve_agents.worker.snapshots import ShardState, Snapshots
+from starsieve_agents.worker.shards import snapshots
+from starsieve_agents.worker.shards.snapshots import ShardState, Snapshots
 
 LARGE = bytes(200_000)
 

@@ -1,8 +1,8 @@
 from itertools import chain, count, repeat
 from queue import Queue
 
-from starsieve_agents.worker import watchdog
-from starsieve_agents.worker.watchdog import Watchdog
+from starsieve_agents.monitoring import watchdog
+from starsieve_agents.monitoring.watchdog import Watchdog
 
 
 def test_a_stall_counts_only_once_the_pulse_has_stopped(monkeypatch):

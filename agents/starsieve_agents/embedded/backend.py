@@ -13,6 +13,7 @@ from starsieve.filtering.reports import Summary
 from starsieve_agents.embedded.durable import DurableDecider
 from starsieve_agents.embedded.store import Store
 from starsieve_agents.monitoring.metrics import Metrics
+from starsieve_agents.pipeline import questions
 from starsieve_agents.pipeline.backend import Result, Unavailable
 from starsieve_agents.pipeline.history import History
 from starsieve_agents.pipeline.ingest import Ingest
@@ -58,6 +59,12 @@ class EmbeddedBackend:
             await self._run(lambda: self._commit(events, arrival))
         finally:
             self._waiting -= 1
+
+    async def ask(self, question: questions.Question[Result]) -> Result:
+        return await self.inspect(question.profile_id, question.answer)
+
+    def leads(self) -> bool:
+        return self.ready()
 
     async def inspect(self, profile_id: str | None, read: Callable[[Filter], Result]) -> Result:
         return await self._run(lambda: read(self._loaded().decider.sieve))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from starsieve.text.pages import Page
 from starsieve_agents.embedded.store import Store
-from starsieve_agents.pipeline.decider import Decider, Output
+from starsieve_agents.pipeline.deciding.decider import Decider, Output
 from starsieve_agents.pipeline.history import History
 from starsieve_agents.pipeline.journal import Arrived, Entry, Erased, Event, Tick, pack, unpack
 

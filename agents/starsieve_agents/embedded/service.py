@@ -12,8 +12,10 @@ from starsieve_agents.embedded.backend import EmbeddedBackend
 from starsieve_agents.embedded.clustering import Clustering
 from starsieve_agents.http.api.server import HttpServer
 from starsieve_agents.http.api.settings import HttpSettings
+from starsieve_agents.http.services import services
 from starsieve_agents.pipeline.backend import Unavailable
 from starsieve_agents.pipeline.journal import Tick
+from starsieve_agents.pipeline.services import run_on_leader
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +42,7 @@ async def serve(
             signal.signal(number, lambda *_: server.stop())
         log.info("Ready, with %d profiles", profiles)
         tasks.append(asyncio.create_task(_tick(backend)))
+        tasks.append(asyncio.create_task(run_on_leader(backend, services(http))))
         if companion:
             tasks.append(asyncio.ensure_future(companion(server.url)))
         for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:

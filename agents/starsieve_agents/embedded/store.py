@@ -8,7 +8,7 @@ from typing import Literal
 
 from starsieve.errors import StarsieveError, UnreadableState
 from starsieve.filtering.engine import Changes
-from starsieve_agents.pipeline.decider import Parts
+from starsieve_agents.pipeline.deciding.decider import Parts
 from starsieve_agents.pipeline.history import Database
 
 FILE = "starsieve.sqlite3"

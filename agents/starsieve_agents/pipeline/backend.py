@@ -10,6 +10,7 @@ from starsieve_agents.pipeline.history import History
 from starsieve_agents.pipeline.ingest import Ingest
 from starsieve_agents.pipeline.journal import Event
 from starsieve_agents.pipeline.operations import ProcessStatus
+from starsieve_agents.pipeline.questions import Answer, Question
 
 Result = TypeVar("Result")
 
@@ -26,6 +27,12 @@ class Backend(Protocol):
 
     async def submit(self, events: Sequence[Event]) -> None:
         """Journal the events in order. On return they are durable, and reads through this process reflect them."""
+
+    async def ask(self, question: Question[Answer]) -> Answer:
+        """Raises what the question's `answer` raises."""
+
+    def leads(self) -> bool:
+        """Whether this is the one process that runs the services. Never blocks."""
 
     async def inspect(self, profile_id: str | None, read: Callable[[Filter], Result]) -> Result:
         """Call `read`, which changes nothing, off the event loop and with the filter to itself.

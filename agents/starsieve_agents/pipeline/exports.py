@@ -14,6 +14,7 @@ from starsieve.errors import InvalidInput, UnknownProfile, UnreadableState
 from starsieve.filtering.engine import Filter
 from starsieve_agents.pipeline.backend import Backend
 from starsieve_agents.pipeline.journal import ProfileImported
+from starsieve_agents.pipeline.questions import GetParts
 
 FORMAT = "starsieve-export"
 VERSION = 1
@@ -81,7 +82,7 @@ async def export_profiles(backend: Backend, profile_ids: Iterable[str] = ()) -> 
         writer = ExportWriter()
         yield writer.start()
         for profile_id in sorted(chosen):
-            if parts := await backend.inspect(profile_id, partial(_parts_if_held, profile_id)):
+            if parts := await backend.ask(GetParts(profile_id)):
                 yield await asyncio.to_thread(writer.profile, profile_id, parts)
         yield writer.end()
 
@@ -91,10 +92,6 @@ async def export_profiles(backend: Backend, profile_ids: Iterable[str] = ()) -> 
 def check_known(wanted: Iterable[str], known: set[str]) -> None:
     if unknown := set(wanted) - known:
         raise UnknownProfile(f"no profile has the id {min(unknown)!r}")
-
-
-def _parts_if_held(profile_id: str, sieve: Filter) -> dict[str, bytes] | None:
-    return sieve.profile_parts(profile_id) if profile_id in sieve else None
 
 
 async def import_profiles(backend: Backend, file: IO[bytes]) -> int:

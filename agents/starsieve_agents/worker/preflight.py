@@ -9,9 +9,9 @@ from redis import ResponseError
 from starsieve.errors import StarsieveError
 from starsieve_agents.connections.admin import ensure_topics
 from starsieve_agents.connections.redis import RedisSettings
-from starsieve_agents.worker.catalogue import Catalogue
-from starsieve_agents.worker.publisher import published_position
 from starsieve_agents.worker.settings import WorkerSettings
+from starsieve_agents.worker.shards.publisher import published_position
+from starsieve_agents.worker.topics.catalogue import Catalogue
 
 log = logging.getLogger(__name__)
 

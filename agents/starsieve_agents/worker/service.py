@@ -23,23 +23,27 @@ from starsieve_agents.connections.admin import admin_client
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.http.api.server import HttpServer
 from starsieve_agents.http.api.settings import HttpSettings
+from starsieve_agents.http.services import services
 from starsieve_agents.monitoring.metrics import Metrics
+from starsieve_agents.monitoring.watchdog import Watchdog
 from starsieve_agents.pipeline.ingest import Ingest
-from starsieve_agents.worker import clients, clustering, preflight
-from starsieve_agents.worker.backend import WorkerBackend
-from starsieve_agents.worker.catalogue import Catalogue
-from starsieve_agents.worker.deciding import Deciding
-from starsieve_agents.worker.faust_internals import WorkerApp
-from starsieve_agents.worker.history import TopicHistory
-from starsieve_agents.worker.intake import Intake
-from starsieve_agents.worker.offsets import FirstStart, GroupOffsets, first_starts
-from starsieve_agents.worker.peers import Peers
+from starsieve_agents.pipeline.services import run_on_leader
+from starsieve_agents.worker import preflight
+from starsieve_agents.worker.agents import clusterer as clustering
+from starsieve_agents.worker.agents.ingest import Intake
+from starsieve_agents.worker.agents.offsets import FirstStart, GroupOffsets, first_starts
+from starsieve_agents.worker.agents.table import RedisStore, shard_table
+from starsieve_agents.worker.agents.ticks import write_ticks
+from starsieve_agents.worker.compat.faust_internals import WorkerApp
+from starsieve_agents.worker.queries.backend import WorkerBackend
+from starsieve_agents.worker.queries.history import TopicHistory
+from starsieve_agents.worker.queries.peers import Peers
 from starsieve_agents.worker.settings import WorkerSettings
-from starsieve_agents.worker.snapshots import Snapshots
-from starsieve_agents.worker.table import RedisStore, shard_table
-from starsieve_agents.worker.tally import Tally
-from starsieve_agents.worker.ticker import write_ticks
-from starsieve_agents.worker.watchdog import Watchdog
+from starsieve_agents.worker.shards.owner import ShardOwner
+from starsieve_agents.worker.shards.progress import Progress
+from starsieve_agents.worker.shards.snapshots import Snapshots
+from starsieve_agents.worker.topics import clients
+from starsieve_agents.worker.topics.catalogue import Catalogue
 
 STOP_SECONDS = 8  # for each stage of a clean stop
 HANDOVER_SECONDS = 2
@@ -64,8 +68,8 @@ class Worker:
         table = shard_table(app, snapshots, self.metrics)
         self._store: RedisStore = table.data
         self._history = history = TopicHistory(settings, catalogue)
-        tally = Tally(name, self.metrics, lambda forgettings: self._spawn(history.forget_everywhere(forgettings)))
-        self._deciding = deciding = Deciding(settings, catalogue, table, tally, self._watchdog)
+        tally = Progress(name, self.metrics, lambda forgettings: self._spawn(history.forget_everywhere(forgettings)))
+        self._deciding = deciding = ShardOwner(settings, catalogue, table, tally, self._watchdog)
         offsets, reading = GroupOffsets(app, catalogue, starts, self._journal), self._watchdog.duty("reading the input")
         self._intake = Intake(app, ingest, catalogue, offsets, deciding, self.metrics, reading)
         self._peers = Peers(settings.redis, prefix, self._journal, token)
@@ -89,8 +93,9 @@ class Worker:
         self._deciding.wanted = {tp.partition for tp in assigned if tp.topic == self._settings.topics.shards}
         self._intake.reassigned()
 
-    async def run(self, server: HttpServer, windows: WindowRules | None) -> None:
+    async def run(self, http: HttpSettings, windows: WindowRules | None) -> None:
         """Returns after SIGTERM or SIGINT. Raises whatever has stopped a part of the worker."""
+        server = HttpServer(self.backend, http, self.metrics)
         self._spawn(server.run())
         await asyncio.to_thread(warm_up, lambda: log.info("Compiling the filter's kernels; this happens once"))
         await self._intake.start()
@@ -105,6 +110,7 @@ class Worker:
         self._spawn(self._peers.serve(self.backend.answer))
         self._spawn(self._history.forgotten.keep_sharing())
         followers = [self._spawn(write_ticks(self._settings, self._catalogue, self._intake, self._deciding))]
+        followers.append(self._spawn(run_on_leader(self.backend, services(http))))
         if windows:
             clusterer = clustering.supervise(self._settings, windows, self._journal, self._deciding.leads, self.metrics)
             followers.append(self._spawn(clusterer))
@@ -180,7 +186,7 @@ async def _run(
         except TimeoutError:
             raise ServerError(f"Kafka at {settings.kafka.servers} does not answer: try `starsieve doctor`") from None
     worker = Worker(settings, ingest, catalogue, starts)
-    await worker.run(HttpServer(worker.backend, http, worker.metrics), windows)
+    await worker.run(http, windows)
 
 
 async def _at_most(seconds: float, *work: Any) -> None:

@@ -37,11 +37,11 @@ def crash_after(owner, name, step, matters=lambda *_: True):
 
 def main():
     from starsieve_agents import cli
-    from starsieve_agents.worker.intake import Intake
-    from starsieve_agents.worker.lane import Lane
-    from starsieve_agents.worker.offsets import GroupOffsets
-    from starsieve_agents.worker.publisher import Publisher
-    from starsieve_agents.worker.snapshots import Snapshots
+    from starsieve_agents.worker.agents.ingest import Intake
+    from starsieve_agents.worker.agents.offsets import GroupOffsets
+    from starsieve_agents.worker.shards.cohort import Cohort
+    from starsieve_agents.worker.shards.publisher import Publisher
+    from starsieve_agents.worker.shards.snapshots import Snapshots
 
     send, has_output = Publisher._send, {}
 
@@ -52,7 +52,7 @@ def main():
     Publisher._send = noting_output
     crash_after(Intake, "_copy", 1, lambda _, intake, spans: spans)
     crash_after(GroupOffsets, "commit", 2)
-    crash_after(Lane, "apply", 3, lambda turn, *_: turn.output)
+    crash_after(Cohort, "apply", 3, lambda turn, *_: turn.output)
     for step, name in enumerate(["_send", "_add_position", "_commit"], start=4):
         crash_after(Publisher, name, step, lambda _, publisher, *__: has_output.get(publisher))
     crash_after(Snapshots, "_write", 7)
@@ -60,7 +60,7 @@ def main():
 
 
 def watch_the_clusterer():
-    from starsieve_agents.worker.publisher import Publisher
+    from starsieve_agents.worker.shards.publisher import Publisher
 
     send = Publisher._send
 

@@ -14,7 +14,8 @@ from starsieve_agents.cli.output.progress import note
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.topics import Topics
 from starsieve_agents.pipeline.dead_letters import DeadLetter
-from starsieve_agents.pipeline.ingest import Ingest, Record
+from starsieve_agents.pipeline.decoding import Record
+from starsieve_agents.pipeline.ingest import Ingest
 from starsieve_agents.pipeline.journal import ProfileDeleted, ProfilePut
 
 

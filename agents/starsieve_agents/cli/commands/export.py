@@ -33,26 +33,19 @@ def command(
     It reads a running `serve` or any worker; or with --data a stopped `serve`; or with --redis the workers' last
     snapshots. FILE is replaced only by a complete export.
     """
-    import os
-    import tempfile
-
+    from starsieve.disk import replacing
     from starsieve_agents.pipeline.exports import read_export
 
     source = strongest("url", "data", "redis")
-    with tempfile.TemporaryDirectory(dir=file.resolve().parent, prefix=f".{file.name}.") as folder:
-        draft = Path(folder, "export")
-        draft.touch(mode=0o600)
-        with draft.open("w+b") as output, working("Exporting"):
-            if source == "data" and data:
-                on_folder(data, lambda backend: _from_backend(backend, only, output))
-            elif source == "redis":
-                _from_redis(redis, prefix, only, output)
-            else:
-                with api.stream("GET", "/api/export", params={"profile": only}) as response:
-                    output.writelines(response.iter_bytes())
-            count = sum(1 for _ in read_export(output))
-            os.fsync(output.fileno())
-        draft.replace(file.resolve())
+    with replacing(file) as output, working("Exporting"):
+        if source == "data" and data:
+            on_folder(data, lambda backend: _from_backend(backend, only, output))
+        elif source == "redis":
+            _from_redis(redis, prefix, only, output)
+        else:
+            with api.stream("GET", "/api/export", params={"profile": only}) as response:
+                output.writelines(response.iter_bytes())
+        count = sum(1 for _ in read_export(output))
     note(f"Exported {counted(count, 'profile')} to {file}")
 
 
@@ -64,9 +57,9 @@ async def _from_backend(backend: "Backend", only: tuple[str, ...], output: IO[by
 
 
 def _from_redis(redis: RedisSettings, prefix: str, only: tuple[str, ...], output: IO[bytes]) -> None:
-    from starsieve_agents.pipeline.decider import engine_parts
+    from starsieve_agents.pipeline.deciding.decider import engine_parts
     from starsieve_agents.pipeline.exports import ExportWriter, check_known
-    from starsieve_agents.worker.backup import stored_profiles
+    from starsieve_agents.worker.shards.backup import stored_profiles
 
     writer, found = ExportWriter(), set()
     output.write(writer.start())

@@ -21,7 +21,7 @@ def command(count: int, kafka: KafkaSettings, redis: RedisSettings, topics: Topi
     import asyncio
 
     from starsieve_agents.connections.admin import admin_client
-    from starsieve_agents.worker.reshard import reshard
+    from starsieve_agents.worker.shards.reshard import reshard
 
     with admin_client(kafka) as admin:
         before = asyncio.run(reshard(WorkerSettings(kafka, redis, topics, count), admin))

@@ -9,11 +9,13 @@ from rich.table import Column, Table
 
 from starsieve.filtering.reports import Verdict
 from starsieve.messages import Decision
+from starsieve.text.pages import accept
 from starsieve_agents.cli.demo import sample
 from starsieve_agents.cli.output.terminal import result_console
 from starsieve_agents.pipeline.backend import Backend
-from starsieve_agents.pipeline.ingest import Record
+from starsieve_agents.pipeline.decoding import Record
 from starsieve_agents.pipeline.journal import Kind
+from starsieve_agents.pipeline.questions import WhyNot
 
 FIRST_STORIES = 36
 TAUGHT_PROFILE = "grain"
@@ -89,7 +91,7 @@ def _sections(stories: list[Story], *names: str) -> list[Story]:
 
 
 async def _verdicts(backend: Backend, stories: list[Story]) -> list[Verdict]:
-    return await backend.inspect(TAUGHT_PROFILE, lambda sieve: [sieve.why_not(TAUGHT_PROFILE, one) for one in stories])
+    return [await backend.ask(WhyNot(TAUGHT_PROFILE, accept(story))) for story in stories]
 
 
 def _outcome(verdict: Verdict) -> str:

@@ -13,7 +13,8 @@ from msgspec import Struct
 
 from starsieve.errors import InvalidInput
 from starsieve_agents.pipeline.backend import Backend
-from starsieve_agents.pipeline.ingest import TRACE_HEADERS, Record, decode
+from starsieve_agents.pipeline.decoding import Record, decode
+from starsieve_agents.pipeline.ingest import TRACE_HEADERS
 from starsieve_agents.pipeline.journal import Event, Kind
 
 Shape = TypeVar("Shape")

@@ -1,18 +1,16 @@
 """Routes that take documents and feedback in, and that show or erase one document."""
 
 import asyncio
-from functools import partial
 from urllib.parse import unquote
 
 from litestar import Response, delete, get, post
 from msgspec import Struct
 
-from starsieve.errors import UnknownDocument
-from starsieve.filtering.engine import Filter
 from starsieve.messages import Document, DocumentId, Feedback
 from starsieve.text.pages import Page
 from starsieve_agents.http.api.common import AnyRequest, Id, TheBackend, all_or_nothing, records
 from starsieve_agents.pipeline.journal import Arrived, Judged, Rejected, erasure
+from starsieve_agents.pipeline.questions import GetDocument, NotHeld
 
 
 class Refusal(Struct):
@@ -51,10 +49,7 @@ async def send_documents(request: AnyRequest, backend: TheBackend) -> Response[R
 @get("/api/documents/{id:str}")
 async def get_document(id: Id, backend: TheBackend) -> Page:
     """A document that is still among the recent ones."""
-    page = await backend.inspect(None, lambda sieve: sieve.document(unquote(id)))
-    if page is None:
-        raise UnknownDocument(f"the document {unquote(id)!r} was never seen, or is no longer held")
-    return page
+    return await backend.ask(GetDocument(None, unquote(id)))
 
 
 @delete("/api/documents/{id:str}")
@@ -74,16 +69,11 @@ async def send_feedback(request: AnyRequest, backend: TheBackend) -> FeedbackRec
         by_profile.setdefault(event.feedback.profile_id, []).append(event)
     waiting: list[DocumentId] = []
     for profile_id, judgements in by_profile.items():
-        waiting += await backend.inspect(profile_id, partial(_not_held, profile_id, judgements))
+        by_id_alone = [judged.feedback.doc_id for judged in judgements if judged.page is None]
+        waiting += await backend.ask(NotHeld(profile_id, by_id_alone))
     if events:
         await backend.submit(events)
     return FeedbackReceipt(len(events), waiting)
-
-
-def _not_held(profile_id: str, judgements: list[Judged], sieve: Filter) -> list[DocumentId]:
-    sieve.profile(profile_id)  # raises UnknownProfile
-    by_id_alone = (judged.feedback.doc_id for judged in judgements if judged.page is None)
-    return [doc_id for doc_id in by_id_alone if not sieve.knows(profile_id, doc_id)]
 
 
 ROUTES = [send_documents, get_document, erase_document, send_feedback]

@@ -17,8 +17,8 @@ from starsieve.windows.messages import ClusterMessage
 from starsieve_agents.http.api.common import AnyRequest, Id, Items, Limit, TheBackend, paged
 from starsieve_agents.pipeline.backend import Backend
 from starsieve_agents.pipeline.dead_letters import DeadLetter, DeadLetterSummary
+from starsieve_agents.pipeline.decoding import Record
 from starsieve_agents.pipeline.history import PAGE_BYTES, Feed, Item, Window
-from starsieve_agents.pipeline.ingest import Record
 from starsieve_agents.pipeline.journal import Judged
 
 KEEPALIVE_SECONDS = 15

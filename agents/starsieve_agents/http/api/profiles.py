@@ -1,7 +1,6 @@
 """Routes that edit profiles and ask about them."""
 
 import asyncio
-from collections.abc import Callable
 from urllib.parse import unquote
 
 from litestar import delete, get, post, put
@@ -9,7 +8,6 @@ from litestar.params import FromQuery
 from msgspec import Struct
 
 from starsieve.errors import InvalidInput
-from starsieve.filtering.engine import Filter
 from starsieve.filtering.reports import Report, Suggestion, Summary, Verdict
 from starsieve.messages import Decision, Document, DocumentId, Profile, parse
 from starsieve.text.pages import accept
@@ -24,17 +22,17 @@ from starsieve_agents.http.api.common import (
     paged,
     records,
 )
-from starsieve_agents.pipeline.backend import Backend, Result
-from starsieve_agents.pipeline.ingest import Record, decode
+from starsieve_agents.pipeline.decoding import Record, decode
 from starsieve_agents.pipeline.journal import ProfileDeleted, ProfilePut
 from starsieve_agents.pipeline.mapping import payload
+from starsieve_agents.pipeline.questions import GetProfile, GetReport, NearMisses, Preview, WhyNot, WorthJudging
 
 
 class Profiles(Items[Summary], kw_only=True):
     total: int
 
 
-class Question(Struct):
+class DocumentInQuestion(Struct):
     """Names a recent document by its id, or gives one."""
 
     doc_id: DocumentId | None = None
@@ -64,7 +62,7 @@ async def put_profiles(request: AnyRequest, backend: TheBackend) -> Accepted:
 @get("/api/profiles/{id:str}")
 async def get_profile(id: Id, backend: TheBackend) -> Profile:
     """The profile as it was given."""
-    return await _ask(backend, id, Filter.profile)
+    return await backend.ask(GetProfile(unquote(id)))
 
 
 @put("/api/profiles/{id:str}", body=Profile)
@@ -81,36 +79,36 @@ async def put_profile(id: Id, request: AnyRequest, backend: TheBackend) -> Profi
 @delete("/api/profiles/{id:str}")
 async def delete_profile(id: Id, backend: TheBackend) -> None:
     """Delete a profile with all that it has learned, and its decisions in the history."""
-    profile = await _ask(backend, id, Filter.profile)
+    profile = await backend.ask(GetProfile(unquote(id)))
     await backend.submit([ProfileDeleted(profile.id)])
 
 
 @get("/api/profiles/{id:str}/report")
 async def report(id: Id, backend: TheBackend) -> Report:
     """The profile's learned terms, star graph and judgements."""
-    return await _ask(backend, id, Filter.report)
+    return await backend.ask(GetReport(unquote(id)))
 
 
 @get("/api/profiles/{id:str}/near-misses")
 async def near_misses(id: Id, backend: TheBackend, limit: Limit = 20) -> Items[Suggestion]:
     """Documents that were nearly delivered."""
-    return Items(await _ask(backend, id, lambda sieve, profile_id: sieve.near_misses(profile_id, limit)))
+    return Items(await backend.ask(NearMisses(unquote(id), limit)))
 
 
 @get("/api/profiles/{id:str}/questions")
 async def questions(id: Id, backend: TheBackend, limit: Limit = 5) -> Items[Suggestion]:
     """The star centres whose judgement would teach the most."""
-    return Items(await _ask(backend, id, lambda sieve, profile_id: sieve.questions(profile_id, limit)))
+    return Items(await backend.ask(WorthJudging(unquote(id), limit)))
 
 
-@post("/api/profiles/{id:str}/why-not", status_code=200, body=Question)
+@post("/api/profiles/{id:str}/why-not", status_code=200, body=DocumentInQuestion)
 async def why_not(id: Id, request: AnyRequest, backend: TheBackend) -> Verdict:
     """Which stage turns a document down. Changes nothing."""
-    question = parse(decode(await request.body()), Question)
+    question = parse(decode(await request.body()), DocumentInQuestion)
     document = question.doc_id if question.document is None else await asyncio.to_thread(accept, question.document)
     if document is None:
         raise InvalidInput("give a `doc_id` or a `document`")
-    return await _ask(backend, id, lambda sieve, profile_id: sieve.why_not(profile_id, document))
+    return await backend.ask(WhyNot(unquote(id), document))
 
 
 @post("/api/preview", status_code=200, body=Profile)
@@ -118,12 +116,7 @@ async def preview(request: AnyRequest, backend: TheBackend) -> Items[Decision]:
     """What a new or edited profile would have delivered from recent traffic. Changes nothing; the id is optional."""
     fields = payload(await asyncio.to_thread(decode, await request.body()))
     profile = parse({**fields, "id": fields.get("id") or "(preview)"}, Profile)
-    return Items(await backend.inspect(profile.id, lambda sieve: sieve.preview(profile)))
-
-
-async def _ask(backend: Backend, quoted_id: str, read: Callable[[Filter, str], Result]) -> Result:
-    profile_id = unquote(quoted_id)
-    return await backend.inspect(profile_id, lambda sieve: read(sieve, profile_id))
+    return Items(await backend.ask(Preview(profile.id, profile)))
 
 
 ROUTES = [

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile
 
 from starsieve.errors import InvalidInput
-from starsieve_agents.pipeline.ingest import decode
+from starsieve_agents.pipeline.decoding import decode
 from starsieve_agents.sources.files.lines import Line, Parsed, checked, numbered_lines
 
 # An array of objects, or an object that goes on in the next line.

@@ -1,0 +1,1 @@
+"""From journal entries to published decisions and stored state, the same under `serve` and `worker`."""

@@ -1,0 +1,1 @@
+"""The Faust agents and the table of profiles: ingest, the periodic ticks and the clusterer."""

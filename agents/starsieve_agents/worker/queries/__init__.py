@@ -1,0 +1,1 @@
+"""What lets any worker answer for the whole deployment."""

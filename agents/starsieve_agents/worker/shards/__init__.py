@@ -1,0 +1,1 @@
+"""A shard on Kafka and Redis: its transactions, its snapshots, and how it changes hands."""

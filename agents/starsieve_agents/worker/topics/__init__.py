@@ -1,0 +1,1 @@
+"""Plain Kafka clients: their settings, the list of topics, and the journal."""
