@@ -88,19 +88,6 @@ def read_keywords(text: str, languages: Sequence[str] = ()) -> Keywords:
     return Keywords(terms, documents["embedding"][0].copy(), float(documents["known"][0]), "")
 
 
-def closest_words(pages: Sequence[Page], directions: Floats, most: int) -> list[list[str]]:
-    """For each page, its words whose vectors lie closest to its row of `directions`, as written, closest first."""
-    with _LOCK:
-        bags = _ANALYSER.bags(tokens.tokenise([f"{page.title}\n{page.text}" for page in pages]))
-    words = []
-    for i, direction in enumerate(directions):
-        rows = bags.rows[bags.starts[i] : bags.starts[i + 1]]
-        closeness = word_vectors().vectors[np.maximum(rows["vector"], 0)] @ direction.astype(np.float32)
-        best = rows[[row for row in np.argsort(-closeness, kind="stable")[:most] if closeness[row] > 0]]
-        words.append([bags.tokens.joined.text[start:end] for start, end in best[["start", "end"]].tolist()])
-    return words
-
-
 @cache
 def _rarities() -> Bytes:
     rarities: Bytes = (-RARITY_PER_BIT * np.log2(np.maximum(word_vectors().expected_shares, 2**-14))).astype(np.uint8)
@@ -135,7 +122,7 @@ def _fill(
             term["term"], term["kind"] = found["term"], NUMBER if found["vector"] == NUMERIC else WORD
             term["start"], term["length"] = found["start"] - first, min(found["end"] - found["start"], 255)
             term["count"], term["in_title"] = min(found["count"], 255), found["start"] < text_start
-            term["rarity"] = rarities[vector]
+            term["rarity"], term["row"] = rarities[vector], vector
             if found["start"] >= url_start:
                 term["term"], term["kind"] = found["term"] ^ URL_SALT, URL
                 continue

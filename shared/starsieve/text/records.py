@@ -27,6 +27,7 @@ DOCUMENT = np.dtype(
 TERM = np.dtype(
     [
         ("term", "<u4"),
+        ("row", "<i4"),  # in the table of embeddings; 0 for none
         ("start", "<i4"),
         ("length", "u1"),
         ("count", "u1"),
