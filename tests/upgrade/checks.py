@@ -1,7 +1,11 @@
 """What must hold of upgraded profiles, wherever they were stored."""
 
+import time
+from uuid import uuid4
+
+from serving import eventually
 from upgrade.news import items
-from upgrade.scenario import WANTS
+from upgrade.scenario import AWAITED, ERASED, WANTS
 
 LATER = items("later", 300, share=0.6)
 
@@ -24,3 +28,71 @@ def assert_still_taught(decisions):
         right = got.count(WANTS[name])
         assert right >= 0.6 * wanted, f"{name} gets {right} of the {wanted} documents that it wants"
         assert right >= 0.9 * len(got), f"{name} gets {sorted(got)}"
+
+
+def holds(now, before):
+    """Whether all that was said before is still said. There may be new fields."""
+    if isinstance(before, dict):
+        return isinstance(now, dict) and all(holds(now.get(key), value) for key, value in before.items())
+    if isinstance(before, list):
+        return isinstance(now, list) and len(now) == len(before) and all(map(holds, now, before))
+    return now == before
+
+
+def assert_same_profiles(now, saved):
+    """`now` is what an API shows."""
+    assert now["definitions"].keys() == saved["definitions"].keys()
+    for name, definition in saved["definitions"].items():
+        assert holds(now["definitions"][name], definition)
+        assert_same_facts(now["reports"][name], saved["reports"][name])
+
+
+def assert_same_history(http, saved):
+    for path, key in ("/api/decisions", "decisions"), ("/api/dead-letters", "dead_letters"):
+        eventually(lambda path=path, key=key: len(http.every(path)) >= len(saved[key]))
+        listed = {each["id"]: each for each in http.every(path)}
+        for each in saved[key]:
+            assert holds(listed.get(each["id"]), each), each
+    for window, clusters in zip(saved["windows"], saved["clusters"], strict=True):
+        assert holds(http.ok("GET", "/api/clusters", window=window["window"])["items"], clusters)
+
+
+def decisions_on(http, documents):
+    """Sends the documents, and gives all decisions once theirs are listed."""
+    last = {"id": uuid4().hex, "text": f"A beacon, {uuid4().hex}", "meta": {"subject": "other"}}
+    http.ok("POST", "/api/documents", [*documents, last])
+    eventually(lambda: last["id"] in [each["doc_id"] for each in http.decisions("beacon")])
+    time.sleep(0.5)  # other shards publish on their own
+    return http.every("/api/decisions")
+
+
+def assert_goes_on(http, saved, resent=True):
+    """Nothing is delivered twice, and what was learned decides. `resent`: old documents are known as repeats."""
+    for name in ("grain", "unjudged", "backfilled"):
+        http.ok("POST", "/api/profiles", saved["definitions"][name] | {"backfill": True})
+    latest = {each["id"]: each for each in saved["documents"] if each != ERASED and resent}
+    decisions = decisions_on(http, [*latest.values(), *LATER])
+    earlier = {(each["profile_id"], each["doc_id"]) for each in saved["decisions"] if each["relevant"]}
+    old_ids = {each["id"] for each in saved["decisions"]}
+    new = [each for each in decisions if each["id"] not in old_ids]
+    assert not earlier & {(each["profile_id"], each["doc_id"]) for each in new}
+    assert len({each["id"] for each in decisions}) == len(decisions)
+    assert_still_taught([each for each in new if each["doc_id"] in {document["id"] for document in LATER}])
+
+
+def assert_feedback_still_waits(http, **relevant):
+    """By profile, the judgement of the document that had not come."""
+    http.ok("POST", "/api/documents", AWAITED)
+    for name, verdict in relevant.items():
+        latest = http.ok("GET", f"/api/profiles/{name}/report")["judgements"]
+        assert [each["relevant"] for each in latest if each["doc_id"] == AWAITED["id"]] == [verdict]
+
+
+def assert_windows_go_on(http, saved):
+    """Call it when enough documents have come to fill one."""
+
+    def numbers():
+        return [each["window"] for each in http.ok("GET", "/api/windows")["items"]]
+
+    eventually(lambda: len(numbers()) > len(saved["windows"]), seconds=120)
+    assert numbers()[::-1][: len(saved["windows"]) + 1] == list(range(1, len(saved["windows"]) + 2))

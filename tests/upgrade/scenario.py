@@ -91,3 +91,12 @@ def play(sieve, filler):
     sieve.put_profile(PROFILES[0] | {"keywords": "wheat corn barley harvest"})
     decisions += sieve.put_profile({"id": "backfilled", "keywords": "lunar lander comet", "backfill": True})
     return sent, decisions
+
+
+# What `serve` and the workers got besides.
+AWAITED = item("awaited", "grain")  # judged before it has come
+TAIL = items("tail", 60, share=0.6)  # decided and published after the last snapshot
+TAIL_PROFILE = {"id": "newcomer", "keywords": "football goal penalty"}
+UNDECIDED = [item("undecided", "grain") | {"title": "A beacon for wheat farmers"}]  # in the journal, and no further
+UNREAD = [item("unread", "grain") | {"title": "A beacon for corn growers"}]  # in the input topic, and no further
+BEACON = {"id": "beacon", "always": ["beacon"]}
