@@ -22,7 +22,7 @@ def complaints(*options):
 def test_created_topics_pass(kafka, redis_server, prefix):
     at = ["--kafka", kafka.address, "--prefix", prefix, "--documents-topic", f"{prefix}-a,{prefix}-b"]
     status, missing = complaints(*at, "--redis", redis_server.url)
-    assert status == 0 and len(missing) == 9 and all("topics --create" in mend for _, mend in missing)
+    assert status == 0 and len(missing) == 10 and all("topics --create" in mend for _, mend in missing)
     rows("topics", "--create", "--shards", 3, *at)
     assert "exists already" in invoke("topics", "--create", *at).stderr
     assert complaints(*at, "--redis", redis_server.url) == (0, [])
@@ -34,6 +34,7 @@ def test_created_topics_pass(kafka, redis_server, prefix):
 
 def test_each_wrong_setting_comes_with_its_mend(kafka, prefix, tmp_path):
     journal = {"cleanup.policy": "compact", "retention.ms": "60000", "retention.bytes": "1000000"}
+    journal["max.message.bytes"] = "50000"
     wrong = {"profiles": {}, "feedback": {"num_partitions": 2}, "journal": {"num_partitions": 2, "configs": journal}}
     with KafkaAdminClient(bootstrap_servers=kafka.address) as admin:
         admin.create_topics({f"{prefix}.{role}": topic for role, topic in wrong.items()}, wait_for_metadata=True)
@@ -46,12 +47,18 @@ def test_each_wrong_setting_comes_with_its_mend(kafka, prefix, tmp_path):
         ("warn", "key feedback by profile"),
         ("fail", "use a topic with"),
         ("fail", "set cleanup.policy=delete"),
-        ("warn", "set max.message.bytes=67108864"),
+        ("warn", "set max.message.bytes to Kafka's"),
         ("warn", "set retention.ms=604800000: it must"),
         ("warn", "set retention.bytes=-1"),
         ("fail", "set `maxmemory-policy noeviction`"),
-        ("fail", "set `appendonly yes`"),
+        ("warn", "set `appendonly yes`, or"),
     ]
+
+
+def test_a_redis_without_an_append_only_file_passes_with_a_warning(kafka, prefix, tmp_path):
+    with LocalRedis(tmp_path, settings={"appendonly": "no", "rename-command": 'CONFIG ""'}) as managed:
+        status, found = complaints("--kafka", kafka.address, "--prefix", prefix, "--redis", managed.url)
+    assert status == 0 and found[-1][0] == "warn" and "replica" in found[-1][1]
 
 
 def test_wrong_addresses_and_versions_are_all_reported(impatient, monkeypatch):
@@ -68,7 +75,7 @@ def test_topics_prints_the_same_as_rows_and_as_a_script():
     assert {"news.documents", "picks", "news-shard-"} <= {row["name"] for row in printed}
     for row, words in zip(printed, script, strict=True):
         assert row["name"] in words and words[0] == f"kafka-{row['kind']}s.sh"
-        assert row["kind"] == "topic" or ("User:CN=a b" in words and set(row["operations"]) <= {"Read", "Write"})
+        assert row["kind"] == "topic" or ("User:CN=a b" in words and set(row["operations"]) <= set(words))
 
 
 def test_bad_topic_names_are_refused():

@@ -84,7 +84,7 @@ def test_a_client_gets_in_and_may_do_only_what_is_granted(via, administer, prefi
     administer("profile", "put", "grain", "--keywords", "wheat")
     eventually(lambda: '"grain"' in invoke("profile", "list", *at).stdout)
     if way == "PLAIN":
-        assert "check its ACLs" in failure("profile", "put", "oil", "--keywords", "oil", *at)
+        assert "check its ACLs" in failure("send", "--format", "lines", *at, stdin="oil")
         assert "denies access to other.decisions" in failure("tail", *at, "--prefix", "other")
 
 

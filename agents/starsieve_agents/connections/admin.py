@@ -8,7 +8,7 @@ from typing import Any
 from kafka import KafkaAdminClient, errors
 from kafka.admin import ACL, ACLOperation, ACLPermissionType, ACLResourcePatternType, ResourcePattern, ResourceType
 
-from starsieve_agents.connections.acls import Acl
+from starsieve_agents.connections.acls import Acl, operation_constant
 from starsieve_agents.connections.diagnosis import diagnosed
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.kafka import KafkaSettings
@@ -67,26 +67,25 @@ def describe_topics(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, 
 def ensure_topics(admin: KafkaAdminClient, plans: list[TopicPlan], replication: int | None = None) -> list[str]:
     """Create the missing topics and return their names. If none is missing, the right to describe them is enough."""
     existing = describe_topics(admin, (plan.name for plan in plans))
-    wanted = {
-        plan.name: {
-            "num_partitions": plan.partitions,
-            "replication_factor": replication or -1,
-            "configs": plan.settings,
-        }
-        for plan in plans
-        if plan.name not in existing
-    }
-    if not wanted:
-        return []
-    for topic in admin.create_topics(wanted, raise_errors=False)["topics"]:
-        if topic["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):  # another worker may be first
-            cause = topic.get("error_message") or errors.for_code(topic["error_code"]).__name__
-            raise ServerError(
-                f"the topic {topic['name']} is missing and could not be created ({cause}): "
-                "have an administrator run `starsieve topics --create`"
-            )
-    admin.wait_for_topics(list(wanted), timeout_ms=30_000)
-    return list(wanted)
+    missing = [plan for plan in plans if plan.name not in existing]
+    for plan in missing:
+        _create(admin, plan, replication)
+    if missing:
+        admin.wait_for_topics([plan.name for plan in missing], timeout_ms=30_000)
+    return [plan.name for plan in missing]
+
+
+def _create(admin: KafkaAdminClient, plan: TopicPlan, replication: int | None) -> None:
+    layout = {"num_partitions": plan.partitions, "replication_factor": replication or -1}
+    for settings in plan.choices():
+        (topic,) = admin.create_topics({plan.name: layout | {"configs": settings}}, raise_errors=False)["topics"]
+        if topic["error_code"] in (0, errors.TopicAlreadyExistsError.errno):  # another worker may be first
+            return
+    cause = topic.get("error_message") or errors.for_code(topic["error_code"]).__name__
+    raise ServerError(
+        f"the topic {plan.name} is missing and could not be created ({cause}): "
+        "have an administrator run `starsieve topics --create`"
+    )
 
 
 def grant_acls(admin: KafkaAdminClient, principal: str, acls: Iterable[Acl]) -> None:
@@ -95,7 +94,7 @@ def grant_acls(admin: KafkaAdminClient, principal: str, acls: Iterable[Acl]) -> 
         kind = ResourceType[acl.resource.upper().replace("-", "_")]
         resource = ResourcePattern(kind, acl.name, ACLResourcePatternType[acl.pattern.upper()])
         bindings += [
-            ACL(principal, "*", ACLOperation[name.upper()], ACLPermissionType.ALLOW, resource)
+            ACL(principal, "*", ACLOperation[operation_constant(name)], ACLPermissionType.ALLOW, resource)
             for name in acl.operations
         ]
     for failure in admin.create_acls(bindings)["failed"]:

@@ -101,5 +101,6 @@ topic_options = bundle(
     clusters=_topic_option("clusters"),
     dead_letters=_topic_option("dead-letters"),
     journal=_topic_option("journal"),
+    history=_topic_option("history"),
     shards=_topic_option("shards"),
 )

@@ -10,9 +10,11 @@ from starsieve.messages import limits
 DEFAULT_PREFIX = "starsieve"
 DEFAULT_SHARDS = 8
 PARTITIONS = 8  # of the documents and decisions topics: the most workers or readers that can share one
-JOURNAL_RETENTION_MS = 7 * 24 * 3600 * 1000
+DAY_MS = 24 * 3600 * 1000
 # What producers and consumers must allow: the largest record, with room for its envelope.
 MESSAGE_BYTES = 2 * limits.RECORD_BYTES
+# The record limits that a new topic asks for, in turn. Hosted Kafka often stops at the second.
+RECORD_LIMITS = (MESSAGE_BYTES, 8 * 2**20)
 LEGAL_NAME = re.compile(r"[A-Za-z0-9._-]{1,249}")
 
 
@@ -25,6 +27,12 @@ class TopicPlan:
     partitions: int
     settings: dict[str, str] = field(default_factory=dict)
     exact: bool = False  # an existing topic must have this many partitions
+    large: bool = False  # it carries users' records whole, so the broker's own limit on their size is the last resort
+
+    def choices(self) -> list[dict[str, str]]:
+        """The settings to ask for, the best first."""
+        limits = RECORD_LIMITS if self.large else ()
+        return [*(self.settings | {"max.message.bytes": str(limit)} for limit in limits), self.settings]
 
 
 @dataclass(frozen=True)
@@ -39,12 +47,13 @@ class Topics:
     clusters: str
     dead_letters: str
     journal: str
+    history: str
     shards: str  # the changelog of the Faust table: it stays empty, and its partitions are the shards
 
     @classmethod
     def named(cls, prefix: str = DEFAULT_PREFIX, documents: Sequence[str] = (), **overrides: str | None) -> "Topics":
         """`PREFIX.ROLE` for each topic that is not overridden."""
-        roles = ("profiles", "feedback", "decisions", "clusters", "dead_letters", "journal", "shards")
+        roles = ("profiles", "feedback", "decisions", "clusters", "dead_letters", "journal", "history", "shards")
         names = {role: f"{prefix}.{role.replace('_', '-')}" for role in roles}
         names |= {role: name for role, name in overrides.items() if name}
         inputs = tuple(dict.fromkeys(documents)) or (f"{prefix}.documents",)
@@ -57,20 +66,19 @@ class Topics:
         return cls(prefix, inputs, **names)
 
     def plan(self, shards: int = DEFAULT_SHARDS) -> list[TopicPlan]:
-        large = {"max.message.bytes": str(MESSAGE_BYTES)}
         compacted = {"cleanup.policy": "compact"}
-        journal = large | {
-            "cleanup.policy": "delete",
-            "retention.ms": str(JOURNAL_RETENTION_MS),
-            "retention.bytes": "-1",
-        }
         return [
-            *(TopicPlan(name, "documents", PARTITIONS, large) for name in self.documents),
-            TopicPlan(self.profiles, "profiles", 1, large | compacted),
-            TopicPlan(self.feedback, "feedback", 1, large),
-            TopicPlan(self.decisions, "decisions", PARTITIONS, large),
-            TopicPlan(self.clusters, "clusters", 1, large),
-            TopicPlan(self.dead_letters, "dead-letters", 1, large),
-            TopicPlan(self.journal, "journal", 1, journal, exact=True),
+            *(TopicPlan(name, "documents", PARTITIONS, large=True) for name in self.documents),
+            TopicPlan(self.profiles, "profiles", 1, compacted, large=True),
+            TopicPlan(self.feedback, "feedback", 1, large=True),
+            TopicPlan(self.decisions, "decisions", PARTITIONS, large=True),
+            TopicPlan(self.clusters, "clusters", 1, large=True),
+            TopicPlan(self.dead_letters, "dead-letters", 1, large=True),
+            TopicPlan(self.journal, "journal", 1, _kept_for(days=7), exact=True, large=True),
+            TopicPlan(self.history, "history", 1, _kept_for(days=14), exact=True),
             TopicPlan(self.shards, "shards", shards, compacted, exact=True),
         ]
+
+
+def _kept_for(days: int) -> dict[str, str]:
+    return {"cleanup.policy": "delete", "retention.ms": str(days * DAY_MS), "retention.bytes": "-1"}

@@ -7,20 +7,21 @@ from kafka import KafkaAdminClient, errors
 from kafka.admin import ConfigResource, ConfigResourceType
 
 from starsieve_agents.cli.doctor.findings import Finding
-from starsieve_agents.connections.acls import worker_acls
+from starsieve_agents.connections.acls import operation_constant, worker_acls
 from starsieve_agents.connections.admin import admin_client, describe_topics
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.kafka import KafkaSettings
-from starsieve_agents.connections.topics import MESSAGE_BYTES, TopicPlan, Topics
+from starsieve_agents.connections.topics import DAY_MS, TopicPlan, Topics
 
 OLDEST = (2, 8)  # the first with topic ids
-DAY_MS = 24 * 3600 * 1000
+DEFAULT_RECORD_BYTES = 1_000_000  # a little under what Kafka allows by default
 INTERNAL_COPIES = (
     "offsets.topic.replication.factor",
     "transaction.state.log.replication.factor",
     "transaction.state.log.min.isr",
 )
-WRITTEN_BY_WORKERS = ("journal", "decisions", "dead-letters")
+WRITTEN_BY_WORKERS = ("journal", "history", "decisions", "dead-letters")
+READ_IN_ORDER = ("journal", "history")
 
 
 def check_kafka(kafka: KafkaSettings, topics: Topics, shards: int | None) -> Iterator[Finding]:
@@ -62,12 +63,13 @@ def _check_topic(admin: KafkaAdminClient, plan: TopicPlan, needed: tuple[str, ..
     settings = _settings(admin, ConfigResourceType.TOPIC, plan.name)
     faults = [*_layout_faults(plan, topic, brokers), *_setting_faults(plan, settings)]
     allowed = topic.get("authorized_operations")
-    if allowed and (denied := [operation for operation in needed if operation.upper() not in allowed]):
-        faults.append(
-            Finding("fail", plan.name, f"no right to {' or '.join(denied)}", "run `starsieve topics --grant`")
-        )
-    unseen = "" if settings else "; settings not checked, without the right DescribeConfigs"
-    yield from faults or [Finding("ok", plan.name, f"partitions: {len(topic['partitions'])}{unseen}")]
+    if allowed and (denied := [operation for operation in needed if operation_constant(operation) not in allowed]):
+        found, mend = f"no right to {' or '.join(denied)}", "run `starsieve topics --grant`"
+        faults.append(Finding("warn" if denied == ["DescribeConfigs"] else "fail", plan.name, found, mend))
+    seen = "settings not checked, without the right DescribeConfigs"
+    if "max.message.bytes" in settings:
+        seen = f"records of up to {int(settings['max.message.bytes']):,} bytes"
+    yield from faults or [Finding("ok", plan.name, f"partitions: {len(topic['partitions'])}; {seen}")]
 
 
 def _layout_faults(plan: TopicPlan, topic: dict[str, Any], brokers: int) -> Iterator[Finding]:
@@ -76,7 +78,7 @@ def _layout_faults(plan: TopicPlan, topic: dict[str, Any], brokers: int) -> Iter
     if plan.role == "shards" and plan.partitions not in (0, len(partitions)):
         mend = f"start workers with --shards {len(partitions)}, or run `starsieve reshard`"
         yield Finding("fail", plan.name, f"{len(partitions)} shards, not {plan.partitions}", mend)
-    if plan.role == "journal" and len(partitions) != 1:
+    if plan.role in READ_IN_ORDER and len(partitions) != 1:
         yield Finding("fail", plan.name, found, "use a topic with one partition")
     if plan.role == "feedback" and len(partitions) != 1:
         yield Finding("warn", plan.name, found, "key feedback by profile id, or an undo can overtake its judgement")
@@ -94,17 +96,14 @@ def _setting_faults(plan: TopicPlan, settings: dict[str, str]) -> Iterator[Findi
         yield Finding("warn", plan.name, "profiles expire from it", "set cleanup.policy=compact")
     if plan.role in WRITTEN_BY_WORKERS and "compact" in policy:
         yield Finding("fail", plan.name, "it is compacted, which drops records", "set cleanup.policy=delete")
-    if (
-        plan.role in WRITTEN_BY_WORKERS
-        and (limit := int(settings.get("max.message.bytes", MESSAGE_BYTES))) < MESSAGE_BYTES
-    ):
-        yield Finding(
-            "warn", plan.name, f"records are limited to {limit:,} bytes", f"set max.message.bytes={MESSAGE_BYTES}"
-        )
-    if plan.role == "journal" and 0 <= int(settings.get("retention.ms", -1)) < DAY_MS:
+    limit = int(settings.get("max.message.bytes", DEFAULT_RECORD_BYTES))
+    if plan.role in WRITTEN_BY_WORKERS and limit < DEFAULT_RECORD_BYTES:
+        mend = "set max.message.bytes to Kafka's default, 1048588, or more"
+        yield Finding("warn", plan.name, f"records are limited to {limit:,} bytes", mend)
+    if plan.role in READ_IN_ORDER and 0 <= int(settings.get("retention.ms", -1)) < DAY_MS:
         mend = f"set retention.ms={plan.settings['retention.ms']}: it must outlast any outage"
         yield Finding("warn", plan.name, "it keeps less than a day", mend)
-    if plan.role == "journal" and int(settings.get("retention.bytes", -1)) >= 0:
+    if plan.role in READ_IN_ORDER and int(settings.get("retention.bytes", -1)) >= 0:
         yield Finding("warn", plan.name, "a burst can push unread entries out", "set retention.bytes=-1")
 
 

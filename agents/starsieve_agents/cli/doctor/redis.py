@@ -35,7 +35,9 @@ def _faults(info: dict[str, Any]) -> Iterator[Finding]:
     if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
         yield Finding("fail", "redis", f"it may evict keys ({policy})", "set `maxmemory-policy noeviction`")
     if not info.get("aof_enabled"):
-        yield Finding("fail", "redis", "it keeps no append-only file", "set `appendonly yes`")
+        # Managed services seldom offer one. Workers and the journal put back what a restart loses.
+        mend = "set `appendonly yes`, or keep a replica or backups that are newer than the journal's start"
+        yield Finding("warn", "redis", "it keeps no append-only file", mend)
     elif info.get("aof_last_write_status", "ok") != "ok":
         yield Finding("fail", "redis", "it cannot write its append-only file", "free space on its disk")
     if info.get("maxmemory") and (share := info["used_memory"] / info["maxmemory"]) > NEARLY_FULL:
