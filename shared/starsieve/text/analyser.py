@@ -9,7 +9,7 @@ import numpy as np
 from starsieve.kernels.compiled import Floats, Ints, Longs, Records, Terms, lean_kernel
 from starsieve.kernels.hashing import MISSING, HashTable
 from starsieve.text.lexicon import STOP, TERM_MASK, Lexicon
-from starsieve.text.tokens import FRAGMENT, NUMBER, Tokens, tokenise
+from starsieve.text.tokens import FRAGMENT, NUMBER, SPELLING, Tokens, tokenise
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -116,7 +116,7 @@ def _gather(tokens: Records, texts: Longs, entries: Longs, places: Ints, rows: R
         places[: mask + 1] = -1
         for i in range(texts[text], texts[text + 1]):
             token, term = tokens[i], entries[i] & TERM_MASK
-            if term == STOP or token["kind"] == FRAGMENT:
+            if term == STOP or token["kind"] in (FRAGMENT, SPELLING):
                 continue
             at = term & mask
             while places[at] >= 0 and rows[places[at]]["term"] != term:

@@ -1,6 +1,5 @@
 """Cut a batch of texts into hashed tokens, in one pass."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,12 +9,16 @@ from starsieve.kernels.compiled import Bytes, Ints, Longs, Records, Terms, lean_
 from starsieve.kernels.hashing import Joined, finish, join, mix
 from starsieve.text import characters
 from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACED
+from starsieve.text.characters import composed as composed
 
 # Tokens up to FRAGMENT follow one another, and phrases are matched against them. The others overlap these.
-WORD, CODE, NUMBER, CHARACTER, FRAGMENT, COMPOUND, GRAM = range(7)
-TOKEN = np.dtype([("hash", "i8"), ("start", "i4"), ("end", "i4"), ("kind", "i4")], align=True)
+# A SPELLING follows the tokens that it covers, and has their hash if written as one word: Node.js, APT-28, München.
+WORD, CODE, NUMBER, CHARACTER, FRAGMENT, COMPOUND, GRAM, SPELLING = range(8)
+# `hash` is that of the folded spelling. `accents` tells apart the ways to write it, and is 0 for ASCII.
+TOKEN = np.dtype([("hash", "i8"), ("start", "i4"), ("end", "i4"), ("kind", "i4"), ("accents", "u4")], align=True)
 SEED = 0x2545F491
-SPACE_POINT, DOT, HYPHEN, UNDERSCORE, PLUS, SHARP = map(ord, " .-_+#")
+SPACE_POINT, DOT, HYPHEN, UNDERSCORE, PLUS, SHARP, AMPERSAND = map(ord, " .-_+#&")
+A_UMLAUT, O_UMLAUT, U_UMLAUT, O_STROKE, A_RING, SMALL_A, SMALL_E = map(ord, "äöüøåae")
 SHORTEST_NUMBER = 3  # shorter ones are mostly days, counts and pieces of longer numbers
 
 
@@ -27,14 +30,6 @@ class Tokens(NamedTuple):
     starts: Longs
 
 
-def composed(text: str) -> str:
-    """Compose accents and Hangul. All other folding keeps positions, so that terms can be quoted as written."""
-    if text.isascii():
-        return text
-    has_loose_voicing = "\uff9e" in text or "\uff9f" in text  # half-width kana, which only NFKC composes
-    return unicodedata.normalize("NFKC" if has_loose_voicing else "NFC", text)
-
-
 def tokenise(texts: Sequence[str]) -> Tokens:
     return scan(join([composed(text) for text in texts]))
 
@@ -43,7 +38,7 @@ def scan(joined: Joined) -> Tokens:
     """For texts that are composed already."""
     if joined.text.isascii():
         characters.learn(_ASCII)
-        most = len(joined.points)
+        most = 2 * len(joined.points)
     else:
         characters.learn(joined.points)
         most = 3 * len(joined.points)
@@ -58,27 +53,43 @@ _ASCII = join(["".join(map(chr, range(128)))]).points
 @step
 def _emit(rows: Records, count: int, state: int, start: int, end: int, kind: int) -> int:
     row = rows[count]
-    row["hash"], row["start"], row["end"], row["kind"] = finish(state), start, end, kind
+    row["hash"], row["start"], row["end"], row["kind"], row["accents"] = finish(state), start, end, kind, 0
     return count + 1
 
 
 @step
-def _scan_word(points: Terms, at: int, kinds: Bytes, folds: Ints) -> tuple[int, int, int]:
-    """The hash state of the word that starts here, its end, and its number of digits."""
-    state, digits = SEED, 0
+def _scan_word(points: Terms, at: int, kinds: Bytes, folds: Ints) -> tuple[int, int, int, int]:
+    """The hash state of the word that starts here, its end, its number of digits, and a hash of its accents."""
+    state, digits, accents = SEED, 0, 0
     while True:
         point = points[np.uint64(at)]
         if 97 <= point | 32 <= 122:
             state = mix(state, point | 32)
         elif kinds[point] == LETTER or kinds[point] == DIGIT:
             digits += kinds[point] == DIGIT
+            accents = mix(accents + state, point) if point > 127 else accents
             for folded in folds[point]:
                 if folded == 0:
                     break
                 state = mix(state, folded)
         elif kinds[point] != IGNORED:
-            return state, at, digits
+            return state, at, digits, accents
         at += 1
+
+
+@step
+def _respell(points: Terms, start: int, end: int, kinds: Bytes, folds: Ints, spell_out: bool) -> int:
+    """The hash state of words without what joins them, but between digits. `spell_out` makes ue of ü and aa of å."""
+    state = SEED
+    for at in range(start, end):
+        point = points[at]
+        joins = kinds[point] == characters.SPACE and folds[point, 0] in (DOT, HYPHEN, UNDERSCORE)
+        if not joins or (kinds[points[at - 1]] == DIGIT and kinds[points[at + 1]] == DIGIT):
+            for folded in folds[point]:
+                state = mix(state, folded) if folded else state
+        if spell_out and point | 32 in (A_UMLAUT, O_UMLAUT, U_UMLAUT, O_STROKE, A_RING):
+            state = mix(state, SMALL_A if point | 32 == A_RING else SMALL_E)
+    return state
 
 
 @step
@@ -91,8 +102,8 @@ def _scan_compound(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Reco
     """Words joined by . - or _ are a token each, and one more together if they look like a name: F-16, node.js."""
     first, whole, parts, letters, digits, dotted = at, SEED, 0, False, False, False
     while True:
-        state, end, word_digits = _scan_word(points, at, kinds, folds)
-        if (points[np.uint64(end)] <= SPACE_POINT) & (word_digits == 0) & (parts == 0):  # most words are this plain
+        state, end, word_digits, accents = _scan_word(points, at, kinds, folds)
+        if (points[np.uint64(end)] <= SPACE_POINT) & (word_digits | accents | parts == 0):  # most words are this plain
             return end + 1, _emit(rows, count, state, at, end, WORD)
         kind = WORD if word_digits == 0 else CODE
         if word_digits == end - at:
@@ -105,13 +116,21 @@ def _scan_compound(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Reco
         whole, parts = mix(whole, state), parts + 1
         letters, digits = letters or kind <= CODE, digits or word_digits > 0
         goes_on = after in (DOT, HYPHEN, UNDERSCORE) and _is_alphanumeric(kinds[points[end + 1]])
+        goes_on |= after == AMPERSAND and end - at <= 2 and kind == WORD and kinds[points[end + 1]] == LETTER  # AT&T
         is_initial = end - at == 1 and (dotted or (goes_on and after == DOT))  # as in U.K.
         count = _emit(rows, count, state, at, end, FRAGMENT if is_initial else kind)
+        if accents:
+            rows[count - 1]["accents"] = accents | 1
+            spelled_out = _respell(points, at, end, kinds, folds, True)
+            if kind == WORD and spelled_out != state:
+                count = _emit(rows, count, spelled_out, at, end, SPELLING)
         if not goes_on:
             break
         at, dotted = end + 1, dotted or after == DOT
     if parts > 1 and ((letters and (digits or dotted)) or (dotted and parts > 2)):
         count = _emit(rows, count, whole, first, end, COMPOUND)
+    if parts > 1 and letters:
+        count = _emit(rows, count, _respell(points, first, end, kinds, folds, False), first, end, SPELLING)
     return end, count
 
 
