@@ -1,0 +1,164 @@
+"""Vectors for the words of fifty languages, in one space: "floods" lies close to "Hochwasser" and to "洪水".
+
+Words are given in NFKC and case-folded, with their accents and unstemmed. A run of a script that is written without
+spaces counts as one word. A word outside the table is cut into the likeliest sequence of words that are in it.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from starsieve.kernels.compiled import Bytes, Floats, Ints, Longs, Records, Terms, lean_kernel, step
+from starsieve.kernels.hashing import finish, join, mix
+from starsieve.text.embedding_table import DIMENSIONS as DIMENSIONS
+from starsieve.text.embedding_table import LENGTH, SignedBytes, expand_row, find_row, table
+from starsieve.text.embedding_table import fingerprint as fingerprint
+
+PIECE = np.dtype([("start", "i4"), ("end", "i4"), ("row", "i4"), ("weight", "f4")])
+UNKNOWN_FREQUENCY = 1e-8
+UNKNOWN_COST = 25.0  # of a character that begins no word: more than that of any word
+CUT_COST = 4.0  # favours a few long pieces over many frequent ones
+LONGEST_PIECE = 20
+LONGEST_HAN_PIECE = 5
+SHORTEST_PIECE = 4  # letters; anything shorter inside a word is an affix, or is there by chance
+
+
+class Pieces(NamedTuple):
+    """Word i consists of `records[starts[i] : starts[i + 1]]`, whose positions count in `hashing.join(words)`."""
+
+    records: Records
+    starts: Longs
+
+
+class WordEmbeddings(NamedTuple):
+    """A word adds `vectors[i] * weights[i]` to its text. The weight is zero if nothing is known of it."""
+
+    vectors: SignedBytes  # of about the table's `LENGTH`
+    weights: Floats
+    frequencies: Floats  # the share of running text to expect in the word's own language
+    rows: Ints  # of the word, or of its weightiest piece
+
+
+def embed_words(words: Sequence[str]) -> WordEmbeddings:
+    """
+    >>> floods, chinese, wheat = embed_words(["floods", "洪水", "wheat"]).vectors / LENGTH
+    >>> bool(floods @ chinese > 0.5 > floods @ wheat)
+    True
+    """
+    known, count = table(), len(words)
+    found = WordEmbeddings(
+        np.zeros((count, DIMENSIONS), np.int8), *np.zeros((2, count), np.float32), np.zeros(count, np.int32)
+    )
+    _combine(*segment(words), known.costs, known.codes, known.codebook, np.empty(DIMENSIONS, np.float32), *found)
+    return found
+
+
+def segment(words: Sequence[str]) -> Pieces:
+    known, joined = table(), join(words)
+    pieces, starts = np.empty(len(joined.points), PIECE), np.zeros(len(words) + 1, np.int64)
+    scratch = np.empty(len(joined.points), np.float32)
+    _segment(joined.points, joined.starts, *known[:4], scratch, pieces, starts)
+    return Pieces(pieces[: starts[-1]], starts)
+
+
+def split_words(runs: Sequence[str]) -> list[list[str]]:
+    """
+    >>> split_words(["東京でサッカーの試合"])
+    [['東京', 'で', 'サッカー', 'の', '試合']]
+    """
+    text, (pieces, starts) = "\n".join(runs), segment(runs)
+    words = [text[start:end] for start, end in pieces[["start", "end"]].tolist()]
+    return [words[first:last] for first, last in pairwise(starts.tolist())]
+
+
+@step
+def _is_han(point: int) -> bool:
+    return 0x3400 <= point < 0xA000
+
+
+@step
+def _is_unspaced(point: int) -> bool:
+    """From Thai to Burmese, Khmer, and from the kana to Hangul, whose syllables say as much as several letters."""
+    return 0x0E00 <= point < 0x10A0 or 0x1780 <= point < 0x1800 or 0x3000 <= point < 0xD800
+
+
+@lean_kernel
+def _segment(
+    points: Terms,
+    words: Longs,
+    buckets: Ints,
+    checks: Terms,
+    costs: Floats,
+    weights: Floats,
+    cost_from: Floats,
+    pieces: Records,
+    starts: Longs,
+) -> None:
+    count = 0
+    for word in range(len(words) - 1):
+        first, last = words[word], words[word + 1] - 1
+        state = 1
+        for at in range(first, last):
+            state = mix(state, points[at])
+        pieces[first]["row"], pieces[first]["end"] = find_row(buckets, checks, finish(state)), last
+        if pieces[first]["row"] == 0:
+            # Viterbi, backwards: `pieces[at]` is the best piece to begin at `at`.
+            cost_from[last] = 0
+            for at in range(last - 1, first - 1, -1):
+                best, best_row, best_end, state = UNKNOWN_COST + cost_from[at + 1], 0, at + 1, 1
+                longest = LONGEST_HAN_PIECE if _is_han(points[at]) else LONGEST_PIECE
+                for end in range(at + 1, min(at + longest, last) + 1):
+                    state = mix(state, points[end - 1])
+                    row = find_row(buckets, checks, finish(state))
+                    if row and costs[row] + cost_from[end] < best:
+                        best, best_row, best_end = costs[row] + cost_from[end], row, end
+                cost_from[at], pieces[at]["row"], pieces[at]["end"] = best + CUT_COST, best_row, best_end
+        at = first
+        while at < last:  # the chosen pieces move to the front
+            row, end = pieces[at]["row"], pieces[at]["end"]
+            weight = weights[row]
+            if end - at < last - first and not _is_unspaced(points[at]):
+                weight *= np.sqrt((end - at) / (last - first)) * (end - at >= SHORTEST_PIECE)
+            piece = pieces[count]
+            piece["start"], piece["end"], piece["row"], piece["weight"] = at, end, row, weight
+            at, count = end, count + 1
+        starts[word + 1] = count
+
+
+@lean_kernel
+def _combine(
+    pieces: Records,
+    starts: Longs,
+    costs: Floats,
+    codes: Bytes,
+    codebook: SignedBytes,
+    total: Floats,
+    vectors: SignedBytes,
+    weights: Floats,
+    frequencies: Floats,
+    rows: Ints,
+) -> None:
+    for word in range(len(vectors)):
+        vector, first, last = vectors[word], starts[word], starts[word + 1]
+        if last - first == 1:
+            rows[word], weights[word] = pieces[first]["row"], pieces[first]["weight"]
+            frequencies[word] = np.exp(-costs[rows[word]])
+            expand_row(codes, codebook, rows[word], vector)
+            continue
+        frequencies[word], total[:], heaviest = UNKNOWN_FREQUENCY, 0, 0.0
+        for i in range(first, last):
+            row, weight = pieces[i]["row"], pieces[i]["weight"]
+            if weight > heaviest:
+                heaviest, rows[word] = weight, row
+            if weight > 0:
+                expand_row(codes, codebook, row, vector)
+                for k in range(DIMENSIONS):
+                    total[k] += weight * vector[k]
+        squares = 0.0
+        for k in range(DIMENSIONS):
+            squares += total[k] * total[k]
+        weights[word] = np.sqrt(squares) / LENGTH
+        for k in range(DIMENSIONS if squares else 0):
+            vector[k] = min(max(np.rint(total[k] / weights[word]), -127), 127)
