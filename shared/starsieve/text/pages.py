@@ -1,4 +1,4 @@
-"""A document once accepted: checked, given an id, and reduced to its visible text."""
+"""A document once accepted: checked, given an id, and reduced to its main content."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from starsieve.errors import InvalidInput
 from starsieve.messages import Document, DocumentId, Source, Time, limits, parse
-from starsieve.text.markup import read_html
+from starsieve.text.markup import read_html, title_and_all_text
 
 # Epoch seconds this large lie beyond the year 5000, so the number counts a smaller unit.
 LARGEST_EPOCH_SECONDS = 1e11
@@ -30,8 +30,14 @@ class Page(Struct, omit_defaults=True, gc=False):
     source: Source | None = None
     anchors: list[str] | None = None
     views: dict[str, list[str | int]] | None = None
-    links: list[tuple[str, str]] | None = None  # (href as written, anchor text)
+    links: list[tuple[str, str]] | None = None  # address and anchor text, menus included; None unless it was HTML
     language: str | None = None  # as given
+    content_link_count: int = 0
+
+    @property
+    def content_links(self) -> list[tuple[str, str]]:
+        """The links that stand in `text`. They come first in `links`."""
+        return (self.links or [])[: self.content_link_count]
 
 
 DocumentLike = Page | Document | Mapping[str, Any]
@@ -62,10 +68,10 @@ def accept_all(documents: Iterable[DocumentLike]) -> list[Page]:
 
 
 def _page(given: Document, source: Source | None) -> Page:
-    title, text, links = given.title or "", given.text or "", None
+    title, text, links, content_links = given.title or "", given.text or "", None, 0
     if given.html:
-        html = read_html(given.html)
-        title, text, links = title or html.title, f"{text}\n{html.text}" if text else html.text, html.links
+        html_title, html_text, links, content_links = read_html(given.html)
+        title, text = _with_html(given, html_title, html_text)
     elif given.title is None and given.text is None and given.html is None:
         raise InvalidInput("a document needs a `title`, `text` or `html`")
     if not (title.isascii() and text.isascii()):
@@ -76,9 +82,9 @@ def _page(given: Document, source: Source | None) -> Page:
         epoch_seconds(given.time)
     if given.meta is not None:
         _check_meta(given.meta)
-    identity = _derived_id(given.url, title, text) if given.id is None else given.id
+    identity = _derived_id(given) if given.id is None else given.id
     copied = (given.url, given.time, given.meta, source, given.anchors, given.views)
-    return Page(identity, title, text, *copied, links, given.language)
+    return Page(identity, title, text, *copied, links, given.language, content_links)
 
 
 def epoch_seconds(time: Time) -> float:
@@ -98,8 +104,17 @@ def epoch_seconds(time: Time) -> float:
     return time
 
 
-def _derived_id(url: str | None, title: str, text: str) -> str:
-    basis = url or f"{title}\n{text}"
+def _with_html(given: Document, title: str, text: str) -> tuple[str, str]:
+    return given.title or title, f"{given.text}\n{text}" if given.text else text
+
+
+def _derived_id(given: Document) -> str:
+    if given.url:
+        basis = given.url
+    elif given.html:
+        basis = "\n".join(_with_html(given, *title_and_all_text(given.html)))
+    else:
+        basis = f"{given.title or ''}\n{given.text or ''}"
     return blake2b(basis.encode(), digest_size=12).hexdigest()
 
 
