@@ -18,8 +18,10 @@ from starsieve_agents.http.api.common import AnyRequest, Id, Items, Limit, TheBa
 from starsieve_agents.pipeline.backend import Backend
 from starsieve_agents.pipeline.dead_letters import DeadLetter, DeadLetterSummary
 from starsieve_agents.pipeline.decoding import Record
-from starsieve_agents.pipeline.history import PAGE_BYTES, Feed, Item, Window
+from starsieve_agents.pipeline.history import Window
+from starsieve_agents.pipeline.history.feed import PAGE_BYTES, Feed, Item
 from starsieve_agents.pipeline.journal import Judged
+from starsieve_agents.pipeline.questions import GetProfile
 
 KEEPALIVE_SECONDS = 15
 
@@ -99,10 +101,9 @@ async def replay_dead_letter(id: Id, backend: TheBackend) -> None:
     record = Record(original.value, original.key, original.headers, original.source)
     event = await asyncio.to_thread(backend.ingest.checked, original.kind, record)
     if isinstance(event, Judged):
-        profile_id = event.feedback.profile_id
-        await backend.inspect(profile_id, lambda sieve: sieve.profile(profile_id))
+        await backend.ask(GetProfile(event.feedback.profile_id))
     await backend.submit([event])
-    await asyncio.to_thread(backend.history.dead_letters.blank, "id", id)
+    await asyncio.to_thread(backend.history.drop_dead_letter, id)
 
 
 def _page(feed: Feed, key: str | None, before: str | None, after: str | None, limit: int) -> Items[Item]:

@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
@@ -13,7 +12,8 @@ from starsieve.messages import DocumentId
 from starsieve.windows.messages import ClusterMessage
 from starsieve_agents.pipeline.backend import Unavailable
 from starsieve_agents.pipeline.dead_letters import DeadLetter
-from starsieve_agents.pipeline.history import Database, Feed, History, Item
+from starsieve_agents.pipeline.history import Database, History
+from starsieve_agents.pipeline.history.feed import Item, Upstream
 from starsieve_agents.pipeline.journal import Erased
 from starsieve_agents.worker.agents.ingest import PASSING
 from starsieve_agents.worker.compat.kafka_internals import fetch_from
@@ -65,13 +65,13 @@ class TopicTail:
         return self._consumer
 
 
-class TopicFeed(Feed):
-    """Brought up to its topic's end before each read. Reads come from other threads than the loop's."""
-
-    def __init__(self, database: Database, table: str, capacity: int, tail: TopicTail, history: "TopicHistory") -> None:
-        super().__init__(database, table, capacity)
+class TopicUpstream(Upstream):
+    def __init__(self, tail: TopicTail, history: "TopicHistory") -> None:
         self._tail, self._history = tail, history
         self._loop, self._turn = asyncio.get_running_loop(), asyncio.Lock()
+
+    async def catch_up(self) -> None:
+        await asyncio.shield(self._catch_up())
 
     async def _catch_up(self) -> None:
         try:
@@ -81,42 +81,8 @@ class TopicFeed(Feed):
         except PASSING as error:
             raise Unavailable(f"the output topics cannot be read: {error!r}") from None
 
-    def _wait(self) -> None:
+    def wait(self) -> None:
         asyncio.run_coroutine_threadsafe(self._catch_up(), self._loop).result()
-
-    def page(self, key: str | None = None, **where: Any) -> list[Item]:
-        self._wait()
-        return super().page(key, **where)
-
-    def get(self, item_id: str) -> Item | None:
-        self._wait()
-        return super().get(item_id)
-
-    def count(self) -> int:
-        self._wait()
-        return super().count()
-
-    def keys(self) -> list[str]:
-        self._wait()
-        return super().keys()
-
-    async def follow(self, key: str | None = None, after: str | None = None) -> AsyncIterator[list[Item]]:
-        await asyncio.shield(self._catch_up())
-        due = 0.0
-        async for items in super().follow(key, after):
-            yield items
-            if time.monotonic() >= due:
-                with suppress(Unavailable):
-                    await asyncio.shield(self._catch_up())
-                due = time.monotonic() + FOLLOW_SECONDS
-
-
-class DeadLetterFeed(TopicFeed):
-    def blank(self, column: str, value: str) -> None:
-        """A dead letter that was replayed leaves every worker's list."""
-        super().blank(column, value)
-        if column == "id":
-            self._loop.call_soon_threadsafe(self._history.forgotten.add, "dead letter", value, time.time())
 
 
 class _Decided(msgspec.Struct):
@@ -137,11 +103,14 @@ class TopicHistory(History):
         def tail(topic: str, take: Callable[[list[ConsumerRecord]], None]) -> TopicTail:
             return TopicTail(settings, catalogue, topic, take)
 
-        self.decisions = TopicFeed(database, "decisions", CAPACITY, tail(topics.decisions, self._take_decisions), self)
-        self.clusters = TopicFeed(database, "clusters", CAPACITY // 4, tail(topics.clusters, self._take_clusters), self)
-        self.dead_letters = DeadLetterFeed(
-            database, "dead_letters", CAPACITY // 2, tail(topics.dead_letters, self._take_letters), self
-        )
+        self.decisions.upstream = TopicUpstream(tail(topics.decisions, self._take_decisions), self)
+        self.clusters.upstream = TopicUpstream(tail(topics.clusters, self._take_clusters), self)
+        self.dead_letters.upstream = TopicUpstream(tail(topics.dead_letters, self._take_letters), self)
+        self._loop = asyncio.get_running_loop()
+
+    def drop_dead_letter(self, letter_id: str) -> None:
+        super().drop_dead_letter(letter_id)
+        self._loop.call_soon_threadsafe(self.forgotten.add, "dead letter", letter_id, time.time())
 
     async def forget_everywhere(self, forgettings: list[Forgetting]) -> None:
         for event, moment in forgettings:
@@ -155,7 +124,7 @@ class TopicHistory(History):
         if await self.forgotten.share():
             for letter_id in [one for one in list(self._letter_ids) if self.forgotten.covers("dead letter", one, 1)]:
                 del self._letter_ids[letter_id]
-                await asyncio.to_thread(Feed.blank, self.dead_letters, "id", letter_id)
+                await asyncio.to_thread(self.dead_letters.blank, "id", letter_id)
 
     def _take_decisions(self, records: list[ConsumerRecord]) -> None:
         items, decode, covers = [], msgspec.json.Decoder(_Decided).decode, self.forgotten.covers
