@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from starsieve.errors import InvalidInput
 from starsieve.messages import Document, DocumentId, Source, Time, limits, parse
+from starsieve.messages.fields import FIELDS, document_fields, warned
 from starsieve.text.markup import read_html, title_and_all_text
 
 # Epoch seconds this large lie beyond the year 5000, so the number counts a smaller unit.
@@ -44,9 +45,11 @@ DocumentLike = Page | Document | Mapping[str, Any]
 
 
 def accept(document: DocumentLike, source: Source | None = None) -> Page:
-    """Raises InvalidInput with the cause. A Page is returned as it is."""
+    """Raises InvalidInput with the cause, and warns of text that is not read. A Page is returned as it is."""
     if isinstance(document, Page):
         return document
+    if isinstance(document, Mapping):
+        document = warned(document_fields(document))
     return _page(parse(document, Document), source)
 
 
@@ -56,7 +59,7 @@ def accept_all(documents: Iterable[DocumentLike]) -> list[Page]:
         raise InvalidInput("expected a list of documents")
     given: list[Any] = list(documents)
     with suppress(InvalidInput):  # one call checks them all; if it fails, each is tried to name the cause
-        if given and not isinstance(given[0], Page):
+        if all(type(document) is dict and document.keys() <= FIELDS for document in given):
             given = parse(given, list[Document])
     pages: list[Page] = []
     try:
