@@ -1,9 +1,11 @@
-"""A Kafka with a listener for each kind of security and with ACLs, and a Redis with a password and TLS."""
+"""A Kafka with each kind of security, with ACLs and a hosted one's limits, and a Redis with a password and TLS."""
 
 import subprocess
 from pathlib import Path
 
+from programs import program
 from starsieve_agents.stack.kafka import LocalKafka
+from starsieve_agents.stack.programs import kafka_jars
 from starsieve_agents.stack.redis import LocalRedis
 from starsieve_agents.stack.server import free_port
 
@@ -11,6 +13,7 @@ PASSWORDS = {"admin": "admin-s3cret", "worker": "w0rker-s3cret", "stranger": "st
 REDIS_PASSWORD = "red1s/s3cret@#"
 KEY_PASSWORD = "k3y-s3cret"
 LISTENERS = {"TLS": "SSL", "MUTUAL": "SSL", "SASL": "SASL_PLAINTEXT", "SASLTLS": "SASL_SSL", "ASTRAY": "PLAINTEXT"}
+LISTENERS["OAUTH"] = "SASL_SSL"
 LOGIN = "org.apache.kafka.common.security.{} required {};"
 
 
@@ -23,7 +26,7 @@ def make_certificates(folder: Path) -> Path:
         subprocess.run([*command, *files, *extra], cwd=folder, check=True, capture_output=True)
 
     signed = ["-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"]
-    issue("ca", "-nodes", "-addext", "keyUsage=keyCertSign")
+    issue("ca", "-nodes")  # with no key usage, which Python 3.13 refuses by default
     issue("other-ca", "-nodes")
     issue("server", "-nodes", *signed, "-addext", "subjectAltName=IP:127.0.0.1")
     issue("worker", *signed, "-passout", f"pass:{KEY_PASSWORD}")
@@ -43,11 +46,21 @@ def secured_kafka(folder: Path, certificates: Path) -> LocalKafka:
         "ssl.principal.mapping.rules": "RULE:^CN=(.*)$/$1/",
         "listener.name.mutual.ssl.client.auth": "required",
         "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
+        # Kafka's built-in validator: it checks a token's subject, scope and expiry, and wants no signature.
+        "listener.name.oauth.sasl.enabled.mechanisms": "OAUTHBEARER",
+        "listener.name.oauth.oauthbearer.sasl.jaas.config": LOGIN.format(
+            "oauthbearer.OAuthBearerLoginModule",
+            'unsecuredLoginStringClaim_sub="broker" unsecuredValidatorRequiredScope="kafka"',
+        ),
+        "listener.name.oauth.oauthbearer.connections.max.reauth.ms": 3_600_000,  # or a connection outlives its token
+        "create.topic.policy.class.name": "HostedLimits",
     }
     for listener in ("sasl", "sasltls"):
         settings[f"listener.name.{listener}.plain.sasl.jaas.config"] = LOGIN.format("plain.PlainLoginModule", users)
         for scram in ("scram-sha-256", "scram-sha-512"):
             settings[f"listener.name.{listener}.{scram}.sasl.jaas.config"] = LOGIN.format("scram.ScramLoginModule", "")
+    source = Path(__file__).with_name("HostedLimits.java")
+    subprocess.run([program("javac"), "-cp", f"{kafka_jars()}/*", "-d", folder / "plugins", source], check=True)
     server = LocalKafka(folder, settings=settings, listeners=LISTENERS)
     advertised = server.addresses | {"ASTRAY": f"127.0.0.1:{free_port()}"}  # nothing listens there
     server.settings["advertised.listeners"] = ",".join(f"{name}://{address}" for name, address in advertised.items())

@@ -3,10 +3,13 @@
 import json
 import logging
 import shlex
+import ssl
+import time
 
 import pytest
 
 from ops.commands import failure, invoke, rows
+from ops.issuer import Issuer, token
 from ops.secured import (
     KEY_PASSWORD,
     PASSWORDS,
@@ -18,10 +21,12 @@ from ops.secured import (
 )
 from serving import eventually, run
 from starsieve.errors import InvalidInput
+from starsieve_agents.cli.doctor.kafka import check_kafka
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.redis import RedisSettings
 from starsieve_agents.connections.secret import Secret
+from starsieve_agents.connections.topics import Topics
 from starsieve_agents.monitoring.logs import JsonFormatter, TextFormatter
 from worker.processes import WorkerProcess
 
@@ -35,6 +40,8 @@ WAYS_IN = {
     "PLAIN over TLS": f"SASLTLS --kafka-ca ca.pem {SIGN_IN}",
     "SCRAM-256": f"SASL {SIGN_IN} --kafka-mechanism scram-sha-256",
     "SCRAM-512 over TLS": f"SASLTLS --kafka-ca ca.pem {SIGN_IN} --kafka-mechanism SCRAM-SHA-512",
+    "OAuth": f"OAUTH --kafka-ca ca.pem {SIGN_IN} --kafka-token-url ISSUER --kafka-scope kafka --kafka-extension a=b",
+    "token file": "OAUTH --kafka-ca ca.pem --kafka-token-file token",
 }
 
 
@@ -61,12 +68,20 @@ def redis(tmp_path_factory, certificates):
 
 
 @pytest.fixture
-def via(broker, certificates, monkeypatch):
+def issuer():
+    with Issuer() as server:
+        yield server
+
+
+@pytest.fixture
+def via(broker, certificates, issuer, monkeypatch):
     """The options for "LISTENER OPTION..."."""
     monkeypatch.chdir(certificates)
+    (certificates / "token").write_text(token("worker", "kafka", seconds=600) + "\n")
+    (certificates / "expired").write_text(token("worker", "kafka", seconds=-600))
 
     def via(way):
-        listener, *options = shlex.split(way)
+        listener, *options = shlex.split(way.replace("ISSUER", issuer.url))
         return ["--kafka", broker.addresses[listener], *options]
 
     return via
@@ -92,8 +107,12 @@ def test_a_client_gets_in_and_may_do_only_what_is_granted(via, administer, prefi
     ("way", "advice"),
     [
         ("TLS", "needs TLS"),
-        ("TLS --kafka-tls", "not trusted"),
-        ("TLS --kafka-ca other-ca.pem", "not trusted"),
+        ("TLS --kafka-tls", "give its authority with --kafka-ca"),
+        ("TLS --kafka-ca other-ca.pem", "other-ca.pem must hold the authority"),
+        ("OAUTH --kafka-ca ca.pem --kafka-token-file expired", "the token was refused"),
+        (f"OAUTH --kafka-ca ca.pem {SIGN_IN} --kafka-token-url ISSUER", "--kafka-scope"),
+        ("OAUTH --kafka-username worker --kafka-password wrong-s3cret --kafka-token-url ISSUER", "invalid_client"),
+        ("OAUTH --kafka-mechanism oauthbearer", "needs --kafka-token-url"),
         ("PLAINTEXT --kafka-ca ca.pem", "check that this listener uses TLS"),
         ("MUTUAL --kafka-ca ca.pem", "certificate|--kafka-cert"),
         ("MUTUAL --kafka-cert worker.pem --kafka-key worker.key --kafka-key-password wrong-s3cret", "key-password"),
@@ -107,7 +126,7 @@ def test_a_client_gets_in_and_may_do_only_what_is_granted(via, administer, prefi
 )
 def test_a_failed_connection_names_its_cause_and_no_secret(via, impatient, way, advice):
     said = failure("tail", *via(way))
-    assert any(words in said for words in advice.split("|")) and "s3cret" not in said
+    assert any(words in said for words in advice.split("|")) and "s3cret" not in said, said
 
 
 def test_the_brokers_host_name_is_verified(via, broker, impatient):
@@ -153,6 +172,34 @@ def test_a_worker_runs_on_just_the_printed_acls(via, administer, redis, prefix, 
     assert all(json.loads(line)["message"] for line in worker.log.splitlines())
 
 
+def test_a_worker_outlives_its_tokens_and_an_outage_of_their_issuer(
+    via, administer, issuer, redis_server, prefix, tmp_path
+):
+    administer("topics", "--create", "--grant", "--principal", "worker", "--shards", 2)
+    administer("profile", "put", "grain", "--always", "wheat")
+    _, address, *security = via(WAYS_IN["OAuth"])
+    issuer.seconds = 3
+    with WorkerProcess(
+        tmp_path, address, redis_server.url, prefix, *security, "--shards", 2, "--no-clustering"
+    ) as worker:
+        for number in range(16):
+            issuer.away = 2 <= number < 10
+            administer("send", "--format", "lines", stdin=f"wheat {number}")
+            time.sleep(0.5)
+        eventually(lambda: len(worker.http.decisions("grain")) == 16)
+    assert issuer.refused and issuer.issued < 100  # clients share a token
+
+
+def test_topics_get_the_largest_records_that_a_hosted_kafka_allows(broker):
+    for prefix, limit in ("own", 2**26), ("hosted", 2**23), ("strict", 1_048_588):
+        at = ["--kafka", broker.address, "--prefix", prefix]
+        rows("topics", "--create", "--shards", 1, *at)
+        findings = check_kafka(KafkaSettings(broker.address), Topics.named(prefix), 1)
+        found = {each.check: (each.status, each.found) for each in findings}
+        assert found[f"{prefix}.documents"] == ("ok", f"partitions: 8; records of up to {limit:,} bytes")
+        assert {status for status, _ in found.values()} == {"ok"}
+
+
 def test_a_worker_without_rights_or_password_stops_with_one_line(via, administer, redis, prefix):
     worker = ["worker", *via(WAYS_IN["PLAIN"]), "--prefix", prefix, "--port", 0, "--redis-ca", "ca.pem", "--redis"]
 
@@ -184,6 +231,17 @@ def test_redis_takes_its_password_from_the_url_and_verifies_the_server(redis, ce
     for wrong in (RedisSettings(url), RedisSettings(url.replace("127.0.0.1", "localhost"), ca=settings.ca)):
         with pytest.raises(ServerError, match="CERTIFICATE_VERIFY_FAILED"), wrong.explained():
             wrong.connect().ping()
+
+
+def test_an_authority_is_trusted_where_python_is_strict_by_default(via, redis, certificates, monkeypatch):
+    def strict(*arguments, usual=ssl.create_default_context, **options):
+        context = usual(*arguments, **options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT  # as from Python 3.13 on
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", strict)
+    servers = [*via(WAYS_IN["TLS"]), "--redis", redis.url, "--redis-ca", "ca.pem", "--redis-password", REDIS_PASSWORD]
+    assert {each["status"] for each in rows("doctor", *servers) if each["check"] in ("kafka", "redis")} == {"ok"}
 
 
 @pytest.mark.parametrize("url", ["redis://:s3/cret@host", "redis://:1#s3cret@host", "redis://host?password=s3cret"])

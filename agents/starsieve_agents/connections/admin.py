@@ -12,6 +12,7 @@ from starsieve_agents.connections.acls import Acl, operation_constant
 from starsieve_agents.connections.diagnosis import diagnosed
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.kafka import KafkaSettings
+from starsieve_agents.connections.oauth import tokens_for
 from starsieve_agents.connections.topics import TopicPlan
 
 CONNECT_MS = 4000
@@ -33,6 +34,8 @@ def explained(kafka: KafkaSettings) -> Iterator[None]:
 @contextmanager
 def admin_client(kafka: KafkaSettings) -> Iterator[KafkaAdminClient]:
     """Raises ServerError within seconds if Kafka cannot be reached, and for errors inside the block."""
+    if kafka.oauth:
+        tokens_for(kafka).current()
     with diagnosed(kafka):
         admin = KafkaAdminClient(**kafka.client_options(), bootstrap_timeout_ms=CONNECT_MS)
     with explained(kafka), admin:

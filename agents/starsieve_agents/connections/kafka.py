@@ -5,18 +5,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from starsieve.errors import InvalidInput
+from starsieve_agents.connections.addresses import host_ports
 from starsieve_agents.connections.secret import Secret, reveal
 
 if TYPE_CHECKING:
     from ssl import SSLContext
 
 DEFAULT_PORT = 9092
-MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
+MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER")
 
 
 @dataclass(frozen=True)
 class KafkaSettings:
-    """A `ca` or a `cert` implies TLS, and a `username` implies SASL."""
+    """A `ca` or a `cert` implies TLS, a `username` SASL, and a `token_url` or a `token_file` OAUTHBEARER."""
 
     servers: str  # HOST:PORT, several with commas
     tls: bool = False
@@ -27,23 +28,35 @@ class KafkaSettings:
     mechanism: str = "PLAIN"
     username: str | None = None
     password: Secret | None = None
+    token_url: str | None = None  # then `username` and `password` are the OAuth client's id and secret
+    token_ca: Path | None = None
+    scope: str | None = None
+    token_file: Path | None = None
+    extensions: tuple[str, ...] = ()  # NAME=VALUE, sent with a token
 
     def __post_init__(self) -> None:
-        if "@" in self.servers:
-            raise InvalidInput("--kafka takes HOST:PORT alone; sign in with --kafka-username and --kafka-password")
-        for server in self.addresses:
-            host, _, port = server.rpartition(":")
-            if not host or "/" in host or not port.isdecimal() or not 0 < int(port) < 65536:
-                raise InvalidInput(f"--kafka takes HOST:PORT, several with commas, not {self.servers!r}")
+        _ = self.addresses
         if (self.username is None) != (self.password is None):
             raise InvalidInput("--kafka-username and --kafka-password go together")
         if self.key and not self.cert:
             raise InvalidInput("--kafka-key needs --kafka-cert")
+        if self.mechanism == "OAUTHBEARER" and not self.oauth:
+            raise InvalidInput("OAUTHBEARER needs --kafka-token-url or --kafka-token-file")
+        if self.token_url and (self.token_file or not self.username):
+            raise InvalidInput(
+                "--kafka-token-url goes with the client's id as --kafka-username, and without --kafka-token-file"
+            )
+        if not all("=" in each for each in self.extensions):
+            raise InvalidInput("--kafka-extension takes NAME=VALUE")
 
     @property
     def addresses(self) -> list[str]:
-        servers = (server.strip() for server in self.servers.split(","))
-        return [server if ":" in server else f"{server}:{DEFAULT_PORT}" for server in servers]
+        servers = host_ports(self.servers, DEFAULT_PORT, "--kafka")
+        return [f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in servers]
+
+    @property
+    def oauth(self) -> bool:
+        return bool(self.token_url or self.token_file)
 
     @property
     def encrypted(self) -> bool:
@@ -51,16 +64,21 @@ class KafkaSettings:
 
     @property
     def protocol(self) -> str:
-        return ("SASL_" if self.username else "") + ("SSL" if self.encrypted else "PLAINTEXT")
+        return ("SASL_" if self.username or self.oauth else "") + ("SSL" if self.encrypted else "PLAINTEXT")
 
-    def client_options(self) -> dict[str, Any]:
-        """Keyword arguments for any client of aiokafka or kafka-python."""
+    def client_options(self, asynchronous: bool = False) -> dict[str, Any]:
+        """Keyword arguments for any client of kafka-python or, if `asynchronous`, of aiokafka."""
         options: dict[str, Any] = {
             "bootstrap_servers": self.addresses,
             "security_protocol": self.protocol,
             "ssl_context": self.ssl_context(),
         }
-        if self.username:
+        if self.oauth:
+            from starsieve_agents.connections.oauth import AsyncProvider, BlockingProvider
+
+            options["sasl_mechanism"] = "OAUTHBEARER"
+            options["sasl_oauth_token_provider"] = AsyncProvider(self) if asynchronous else BlockingProvider(self)
+        elif self.username:
             options["sasl_mechanism"] = self.mechanism
             options["sasl_plain_username"] = self.username
             options["sasl_plain_password"] = reveal(self.password)
@@ -70,12 +88,9 @@ class KafkaSettings:
         """Always verifies the broker's certificate and host name."""
         if not self.encrypted:
             return None
-        import ssl
+        from starsieve_agents.connections.tls import trusting
 
-        try:
-            context = ssl.create_default_context(cafile=self.ca)
-        except OSError as error:
-            raise InvalidInput(f"--kafka-ca {self.ca} is not a PEM certificate: {error}") from None
+        context = trusting(self.ca, "--kafka-ca")
         if self.cert:
             try:
                 # With no password at all, OpenSSL would prompt for one.

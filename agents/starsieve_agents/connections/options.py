@@ -15,7 +15,7 @@ from starsieve_agents.connections.topics import DEFAULT_PREFIX, Topics
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
-PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def as_secret(_context: click.Context, _option: click.Parameter, value: str | None) -> Secret | None:
@@ -49,9 +49,9 @@ def _kafka_options(default: str | None, summary: str) -> Decorator:
         lambda servers, **security: KafkaSettings(servers, **security) if servers else None,
         servers=option("--kafka", metavar="HOST:PORT", default=default, show_default=True, help=summary),
         tls=option("--kafka-tls", is_flag=True, help="Use TLS, trusting the system's authorities."),
-        ca=option("--kafka-ca", type=PEM_FILE, help="Use TLS, trusting this authority (PEM)."),
-        cert=option("--kafka-cert", type=PEM_FILE, help="Client certificate for mutual TLS (PEM)."),
-        key=option("--kafka-key", type=PEM_FILE, help="Its private key, if not in the same file."),
+        ca=option("--kafka-ca", type=FILE, help="Use TLS, trusting this authority (PEM)."),
+        cert=option("--kafka-cert", type=FILE, help="Client certificate for mutual TLS (PEM)."),
+        key=option("--kafka-key", type=FILE, help="Its private key, if not in the same file."),
         key_password=option("--kafka-key-password", callback=as_secret, help="That key's password."),
         mechanism=option(
             "--kafka-mechanism",
@@ -62,6 +62,11 @@ def _kafka_options(default: str | None, summary: str) -> Decorator:
         ),
         username=option("--kafka-username", help="Sign in with SASL as this user."),
         password=option("--kafka-password", callback=as_secret, help="Best given as STARSIEVE_KAFKA_PASSWORD."),
+        token_url=option("--kafka-token-url", metavar="URL", help="Sign in by OAuth, with tokens from this endpoint."),
+        token_ca=option("--kafka-token-ca", type=FILE, help="That endpoint's authority (PEM)."),
+        scope=option("--kafka-scope", help="The OAuth scope to ask for."),
+        token_file=option("--kafka-token-file", type=FILE, help="Sign in by OAuth, with the token in this file."),
+        extensions=option("--kafka-extension", metavar="NAME=VALUE", multiple=True, help="Sent with it. Repeatable."),
     )
 
 
@@ -83,9 +88,13 @@ redis_options = bundle(
         "--redis", metavar="URL", default="redis://localhost:6379", show_default=True, help="rediss:// for TLS."
     ),
     password=option("--redis-password", callback=as_secret, help="Best given as STARSIEVE_REDIS_PASSWORD."),
-    ca=option("--redis-ca", type=PEM_FILE, help="Use TLS, trusting this authority (PEM)."),
-    cert=option("--redis-cert", type=PEM_FILE, help="Client certificate for mutual TLS (PEM)."),
-    key=option("--redis-key", type=PEM_FILE, help="Its private key, if not in the same file."),
+    ca=option("--redis-ca", type=FILE, help="Use TLS, trusting this authority (PEM)."),
+    cert=option("--redis-cert", type=FILE, help="Client certificate for mutual TLS (PEM)."),
+    key=option("--redis-key", type=FILE, help="Its private key, if not in the same file."),
+    sentinels=option(
+        "--redis-sentinels", metavar="HOST:PORT", help="Several with commas. Then --redis is redis://PRIMARY-NAME."
+    ),
+    sentinel_password=option("--redis-sentinel-password", callback=as_secret, help="If the sentinels ask for one."),
 )
 
 topic_options = bundle(

@@ -18,6 +18,9 @@ class Secret:
     def reveal(self) -> str:
         return self._value
 
+    def __reduce__(self) -> tuple[type["Secret"], tuple[str]]:
+        return Secret, (self._value,)  # so that a child process hides it too
+
     def __repr__(self) -> str:
         return MASK
 

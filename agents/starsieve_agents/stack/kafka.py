@@ -1,5 +1,6 @@
 """One Apache Kafka node, as broker and KRaft controller."""
 
+import os
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -43,7 +44,10 @@ ONE_NODE = {
 
 
 class LocalKafka(Server):
-    """`settings` are broker properties. `listeners` maps the names of further listeners to their protocols."""
+    """`settings` are broker properties. `listeners` maps the names of further listeners to their protocols.
+
+    Classes in the subfolder `plugins` are on its class path.
+    """
 
     name = "Kafka"
 
@@ -61,7 +65,7 @@ class LocalKafka(Server):
         self.address = self.addresses["PLAINTEXT"] = f"{LOOPBACK}:{self.port}"
 
     def _prepare(self) -> list[str]:
-        java = [require("java"), *JAVA_FLAGS, "-cp", f"{kafka_jars()}/*"]
+        java = [require("java"), *JAVA_FLAGS, "-cp", f"{kafka_jars()}/*{os.pathsep}plugins"]
         properties = self.folder / "server.properties"
         properties.write_text("".join(f"{key}={value}\n" for key, value in self._properties().items()))
         if not (self.folder / "data" / "meta.properties").exists():

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 class Proxy:
     def __init__(self, target_port):
-        self._target = ("127.0.0.1", target_port)
+        self.target_port = target_port  # for new connections
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         self._sockets = set()
@@ -33,7 +33,7 @@ class Proxy:
             while True:
                 near = self._listener.accept()[0]
                 try:
-                    far = socket.create_connection(self._target)
+                    far = socket.create_connection(("127.0.0.1", self.target_port))
                 except OSError:
                     near.close()
                     continue

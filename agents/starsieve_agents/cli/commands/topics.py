@@ -55,12 +55,12 @@ def command(
                 grant_acls(admin, principal, acls)
                 note(f"Granted {counted(len(acls), 'ACL')} to {principal}.")
     elif script:
-        for arguments in _commands(kafka, plans, replication, principal, acls):
-            click.echo(f'{shlex.join(arguments)} "$@"')
+        for attempts in _commands(kafka, plans, replication, principal, acls):
+            click.echo(" || ".join(f'{shlex.join(arguments)} "$@"' for arguments in attempts))
     else:
         from starsieve_agents.cli.output.rows import show_rows
 
-        topic_rows = ({"kind": "topic", **asdict(plan)} for plan in plans)
+        topic_rows = ({"kind": "topic", **asdict(plan), "settings": plan.choices()[0]} for plan in plans)
         show_rows(topic_rows, ["name", "partitions", "settings"], "Topics", as_json)
         acl_rows = ({"kind": "acl", "principal": principal, **asdict(acl)} for acl in acls)
         show_rows(acl_rows, ["resource", "name", "pattern", "operations"], f"ACLs for {principal}", as_json)
@@ -68,14 +68,15 @@ def command(
 
 def _commands(
     kafka: KafkaSettings, plans: list[TopicPlan], replication: int | None, principal: str, acls: list[Acl]
-) -> Iterator[list[str]]:
+) -> Iterator[list[list[str]]]:
+    """For each line, the commands to try until one succeeds."""
     server = ["--bootstrap-server", ",".join(kafka.addresses)]
     copies = ["--replication-factor", str(replication)] if replication else []
     for plan in plans:
-        settings = [word for key, value in plan.settings.items() for word in ("--config", f"{key}={value}")]
-        topic = ["--topic", plan.name, "--partitions", str(plan.partitions), *copies, *settings]
-        yield ["kafka-topics.sh", *server, "--create", "--if-not-exists", *topic]
+        topic = ["--topic", plan.name, "--partitions", str(plan.partitions), *copies]
+        create = ["kafka-topics.sh", *server, "--create", "--if-not-exists", *topic]
+        yield [[*create, *(f"--config={key}={value}" for key, value in each.items())] for each in plan.choices()]
     for acl in acls:
         operations = [word for operation in acl.operations for word in ("--operation", operation)]
         resource = [f"--{acl.resource}", acl.name, "--resource-pattern-type", acl.pattern]
-        yield ["kafka-acls.sh", *server, "--add", "--allow-principal", principal, *operations, *resource]
+        yield [["kafka-acls.sh", *server, "--add", "--allow-principal", principal, *operations, *resource]]

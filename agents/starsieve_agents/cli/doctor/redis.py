@@ -19,8 +19,9 @@ def check_redis(settings: RedisSettings) -> Iterator[Finding]:
     except ServerError as error:
         yield Finding("fail", "redis", str(error))
         return
+    server = f"Valkey {info['valkey_version']}" if "valkey_version" in info else f"Redis {info['redis_version']}"
     yield from list(_faults(info)) or [
-        Finding("ok", "redis", f"Redis {info['redis_version']} at {settings.url}: persistent, and never evicts")
+        Finding("ok", "redis", f"{server} at {settings.url}: persistent, and never evicts")
     ]
 
 
@@ -30,8 +31,13 @@ def _faults(info: dict[str, Any]) -> Iterator[Finding]:
         yield Finding("fail", "redis", f"version {version}", "use Redis 6.2 or later")
     if info.get("cluster_enabled"):
         yield Finding("fail", "redis", "cluster mode is on", "use one primary: a snapshot writes many keys at once")
+    if "sentinel_masters" in info:
+        yield Finding("fail", "redis", "this is a sentinel", "give it as --redis-sentinels, and --redis redis://NAME")
+        return
     if info.get("role", "master") != "master":
-        yield Finding("fail", "redis", "this is a replica", "give the primary's address with --redis")
+        yield Finding(
+            "fail", "redis", "this is a replica", "give the primary's address with --redis, or --redis-sentinels"
+        )
     if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
         yield Finding("fail", "redis", f"it may evict keys ({policy})", "set `maxmemory-policy noeviction`")
     if not info.get("aof_enabled"):
