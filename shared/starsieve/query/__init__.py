@@ -1,0 +1,1 @@
+"""What a profile demands of a document: its query, word lists, watch list, fields and languages."""

@@ -1,0 +1,42 @@
+"""NEAR: pairs each place of one side with the next place of the other, for all such atoms at once."""
+
+from array import array
+from collections.abc import Iterable
+
+import numpy as np
+
+from starsieve.kernels.compiled import Longs
+from starsieve.query.multimap import LOW, Multimap, distinct
+from starsieve.query.scan import Hits, Scan
+
+
+class NearFinder:
+    def __init__(self) -> None:
+        self._sides = Multimap()  # from an atom to `2 * n` if it stands on the left of NEAR number n, plus 1 if right
+        self._nears = array("q")  # the atom and the distance of each
+
+    def __bool__(self) -> bool:
+        return bool(self._nears)
+
+    def add(self, atom: int, left: Iterable[int], right: Iterable[int], distance: int) -> None:
+        self._sides.add(left, len(self._nears))
+        self._sides.add(right, len(self._nears) + 1)
+        self._nears.extend((atom, distance))
+
+    def pages_with_both_sides(self, pages: Longs, atoms: Longs) -> Longs:
+        indices, sides = self._sides.find(atoms)
+        present = distinct(pages[indices] << 32 | sides)
+        return present[1:][present[1:] ^ present[:-1] == 1] >> 32
+
+    def find(self, scan: Scan, hits: Hits) -> Hits:
+        indices, sides = self._sides.find(hits.found)
+        order = np.argsort(sides << 32 | hits.starts[indices])
+        sides, hits = sides[order], hits.only(indices[order])
+        places = np.append(sides << 32 | hits.starts, -1)
+        following = places[np.searchsorted(places[:-1], (sides ^ 1) << 32 | hits.ends)]
+        paired = following >> 32 == sides ^ 1
+        sides, hits, following = sides[paired], hits.only(paired), following[paired] & LOW
+        atoms, distances = np.frombuffer(self._nears, np.int64).reshape(-1, 2)[sides >> 1].T
+        between = scan.half_words_before(following) - scan.half_words_before(hits.ends)
+        close = (between <= 2 * distances) & (scan.text_at(following) == scan.text_at(hits.starts))
+        return hits._replace(found=atoms).only(close)
