@@ -9,6 +9,7 @@ import click
 
 from starsieve_agents.connections.kafka import MECHANISMS, KafkaSettings
 from starsieve_agents.connections.redis import RedisSettings
+from starsieve_agents.connections.schema_registry import RegistrySettings
 from starsieve_agents.connections.secret import Secret
 from starsieve_agents.connections.topics import DEFAULT_PREFIX, Topics
 
@@ -95,6 +96,15 @@ redis_options = bundle(
         "--redis-sentinels", metavar="HOST:PORT", help="Several with commas. Then --redis is redis://PRIMARY-NAME."
     ),
     sentinel_password=option("--redis-sentinel-password", callback=as_secret, help="If the sentinels ask for one."),
+)
+
+registry_options = bundle(
+    "registry",
+    lambda url, **security: RegistrySettings(url, **security) if url else None,
+    url=option("--schema-registry", metavar="URL", help="Read Avro, Protobuf and JSON Schema records with its help."),
+    username=option("--schema-registry-username", help="Sign in to it as this user."),
+    password=option("--schema-registry-password", callback=as_secret, help="Best given in the environment."),
+    ca=option("--schema-registry-ca", type=FILE, help="Trust this authority (PEM)."),
 )
 
 topic_options = bundle(
