@@ -1,9 +1,11 @@
 """Dotted paths into records, such as `source.name` and `parts.0.text`."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 
+@lru_cache(maxsize=4096)  # the records of a stream mostly have the same names
 def plain_name(name: str) -> str:
     """A name as people mean it: letter case and the spaces around it do not count."""
     return " ".join(name.split()).casefold()

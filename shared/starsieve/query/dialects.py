@@ -18,17 +18,16 @@ _OTHER_FIELDS = (
 # These are operators wherever they stand: in keywords and in the entries of lists too.
 UNMISTAKABLE = {
     r"^(?:(?i:[wn]|o?near|pre|adj|within|next)/(?:\d+[a-z]?|[sp])|(?i:o?near|adj)\d+|/\d+|/[sp]|ONEAR)$": _NEAR,
-    r"^NEAR[/:~-]\d*$|^NEAR/": _NEAR,
+    r"^NEAR(?:[:~-]\d+$|/|$)": _NEAR,
     r"(?<=[a-zA-Z])~[\d.]*$": "write wom?n or acqui* for other spellings",
     r"(?:^|(?<=[^\W\d]{3}))\^[\d.]+$": "words have no weights in a query; feedback ranks its matches",
-    rf"^(?:AND[/_-]?(?:OR|NOT)|XOR)$|(?<=[{UNSPACED}])(?:AND|OR|NOT)(?=[{UNSPACED}])": _BOOLEAN,
+    rf"^(?:AND[/_-]?(?:OR|NOT)|XOR|UND|ODER|NICHT|SAUF|ИЛИ)$|(?<=[{UNSPACED}])(?:AND|OR|NOT)(?=[{UNSPACED}])": _BOOLEAN,
     rf"^(?i:{_OTHER_FIELDS}):(?=[^\s/:])": _FIELDS,
     r"\[(?i:tiab|ti|tw|mh|mesh|majr|au|title)\b": _FIELDS,
 }
 # These are operators in a query, but may be words or punctuation elsewhere.
 IN_QUERIES = {
-    r"^(?:NEAR|ADJ|AROUND|WITHIN|SAME)$|^~\d*$": _NEAR,
-    r"^(?:UND|ODER|NICHT|SAUF|ИЛИ)$": _BOOLEAN,
+    r"^(?:ADJ|AROUND|WITHIN|SAME)$|^~\d*$": _NEAR,
     r"^(?i:atleast)/?\d+$": "words are not counted",
     r"^(?!(?i:md5|sha\d+):)[^\W\d][\w.-]+[:：=](?![/\\:])|^TITLE-ABS": _FIELDS,
     r"[;，、；]|(?<!\d),|,(?!\d)": "write OR between alternatives",

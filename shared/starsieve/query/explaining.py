@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
 from starsieve.messages import Profile
@@ -12,7 +12,7 @@ from starsieve.query.fields import HOST, LANGUAGE, META, values_of
 from starsieve.query.finder import NOWHERE, AtomFinder
 from starsieve.query.index import ConditionIndex
 from starsieve.query.multimap import LOW
-from starsieve.query.tree import AllOf, AnyOf, Atom, Between, Near, Node, Not, Value, Words, asked_for
+from starsieve.query.tree import AllOf, AnyOf, Atom, Between, Near, Node, Not, Value, Words, asked_for, atoms_of
 from starsieve.text.analysis import analyse, unpack
 from starsieve.text.pages import Page
 from starsieve.text.tokens import composed
@@ -38,7 +38,7 @@ def explain(conditions: Conditions, page: Page) -> tuple[str, str] | None:
     """The first stage that the page fails, and a sentence on why. None if it meets every condition."""
     finder, analyses = AtomFinder(), unpack(analyse([page]))
     for _, clause in conditions.clauses:
-        for atom in _atoms(clause):
+        for atom in atoms_of(clause):
             finder.number(atom)
     present, language = set(finder.find([page], analyses).keys.tolist()), analyses.documents["language"][0].decode()
     reasons = _Reasons(lambda atom: finder.number(atom) in present, lambda path: values_of(page, language, path))
@@ -124,14 +124,6 @@ def _listed(names: list[str], conjunction: str) -> str:
     if len(names) > MOST_NAMED:
         names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1:,} others"]
     return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def _atoms(node: Node) -> Iterator[Atom]:
-    if isinstance(node, AllOf | AnyOf | Not):
-        for part in [node.part] if isinstance(node, Not) else node.parts:
-            yield from _atoms(part)
-    else:
-        yield node
 
 
 def _as_written(text: str, spans: list[Span]) -> list[Span]:

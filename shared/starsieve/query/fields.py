@@ -22,7 +22,7 @@ NUMBER = re.compile(r"[-+]?(?:(\d{1,30})|(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d+)?
 
 
 def where_clauses(name: str, wanted: Scalar | list[Scalar] | Condition, lenient: bool) -> Iterator[Node]:
-    path = HOST if plain_name(name) == HOST else META + plain_name(name).removeprefix(META)
+    path = HOST if plain_name(name) == HOST else meta_path(name)
     if not isinstance(wanted, Condition):
         wanted = Condition(any_of=wanted if isinstance(wanted, list) else [wanted])
     if wanted.any_of == []:
@@ -36,6 +36,11 @@ def where_clauses(name: str, wanted: Scalar | list[Scalar] | Condition, lenient:
         if low > high and not lenient:
             raise Mistake("`min` is above `max`", "swap them")
         yield Between(path, low, high)
+
+
+def meta_path(name: str) -> str:
+    """The name keeps its letter case, which decides if a document has two that differ in nothing else."""
+    return META + re.sub(r"(?i)^meta\.", "", name.strip())
 
 
 def has_value(path: str, value: Scalar, lenient: bool = False) -> Value:
@@ -60,8 +65,8 @@ def values_of(page: Page, language: str, path: str) -> list[Any]:
         return [host] if (host := _host_of(page.url or "")) else []
     if path == LANGUAGE:
         return [language] if language else []
-    found = [*values_at(page.meta, path.removeprefix(META))] or [*values_at(page.meta, path)]
-    if not found and path == META + LANGUAGE:  # a column of this name is the document's own field
+    found = ([*values_at(page.meta, path.removeprefix(META))] or [*values_at(page.meta, path)]) if page.meta else []
+    if not found and path.lower() == META + LANGUAGE:  # a column of this name is the document's own field
         found = [page.language]
     items = (item for value in found for item in (value if isinstance(value, list) else [value]))
     return [item for item in items if isinstance(item, str | int | float)]

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from starsieve.kernels.compiled import Longs
+from starsieve.kernels.compiled import Ints, Longs
 from starsieve.query.conditions import MET, QUERY, Conditions
 from starsieve.query.finder import NOWHERE, AtomFinder, Found
 from starsieve.query.multimap import LOW, Multimap, distinct
@@ -87,7 +87,7 @@ class _Tables:
         self._slots[4 * self._slot_of_row[row] + ROW] = GONE
         self._slot_of_row[row] = 0
 
-    def of_slots(self, slots: Longs, column: int) -> Longs:
+    def of_slots(self, slots: Longs | Ints, column: int) -> Longs:
         return np.frombuffer(self._slots, np.int32)[column::4][slots].astype(np.int64)
 
     def of_pairs(self, pairs: Longs, column: int) -> Longs:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from starsieve.kernels.compiled import Ints, Longs, lean_kernel
+from starsieve.kernels.compiled import Hashes, Ints, Longs, lean_kernel
 from starsieve.kernels.hashing import GOLDEN, HashTable, row_of
 
 LOW = 2**32 - 1  # two numbers are often packed into one, as `high << 32 | low`
@@ -26,6 +26,10 @@ class Multimap:
         for key in keys:
             self._waiting.append(key)
             self._entries.extend((value, 0))
+
+    def add_each(self, keys: Longs, values: Longs) -> None:
+        self._waiting.frombytes(keys.tobytes())
+        self._entries.frombytes(np.stack([values, np.zeros_like(values)], axis=1).astype(np.int32).tobytes())
 
     def find(self, keys: Longs) -> tuple[Longs, Longs]:
         """For every value of every key, the key's index and the value. The indices ascend."""
@@ -51,7 +55,7 @@ def distinct(numbers: Longs) -> Longs:
 
 def combined(first: Longs, second: Longs) -> Longs:
     """One key for each pair."""
-    mixed = (first.view(np.uint64) * GOLDEN + second.view(np.uint64)) * GOLDEN
+    mixed: Hashes = (first.view(np.uint64) * GOLDEN + second.view(np.uint64)) * GOLDEN
     return (mixed ^ mixed >> np.uint64(29)).view(np.int64)
 
 

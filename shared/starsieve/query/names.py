@@ -58,7 +58,7 @@ def spellings(name: str, exact: bool) -> dict[str, Surroundings]:
     >>> [*spellings("Node.js", False)], [*spellings("APT28", False)]
     (['Node.js', 'Nodejs'], ['APT28', 'APT-28'])
     """
-    if name.isalpha() and not exact:
+    if not exact and (name.replace(" ", "").isalpha() or (name.isalnum() and len(name) > 24)):  # words, or a hash
         return {name: ANYWHERE}
     name = NEEDLESS_STAR.sub("", name)
     lead = fold(name[0]) if LEAD.match(name) else ""

@@ -111,7 +111,7 @@ def _run(steps: Ints, atoms: Ints, hits: Longs, starts: Longs, places: Ints, pag
         if i == 0 or pages[i] != pages[i - 1]:
             _turn_to(hits, low, high, places)
         while current[i] >= 0:
-            first, last, found = np.int64(steps[current[i], FIRST]), np.int64(steps[current[i], LAST]), False
+            first, last, found = steps[current[i], FIRST], steps[current[i], LAST], False
             if last - first <= SHORT_RUN:
                 for member in range(first, last):
                     found |= _has(hits, low, high, places, atoms[member])
@@ -129,7 +129,7 @@ def _meet(
     """Rows of pair, member and hit. Counts on when the room runs out."""
     count = 0
     for i in range(len(pages)):
-        first, last = np.int64(steps[chosen[i], FIRST]), np.int64(steps[chosen[i], LAST])
+        first, last = steps[chosen[i], FIRST], steps[chosen[i], LAST]
         low, high = starts[pages[i]], starts[pages[i] + 1]
         if i == 0 or pages[i] != pages[i - 1]:
             _turn_to(hits, low, high, places)

@@ -26,7 +26,8 @@ class NearFinder:
     def pages_with_both_sides(self, pages: Longs, atoms: Longs) -> Longs:
         indices, sides = self._sides.find(atoms)
         present = distinct(pages[indices] << 32 | sides)
-        return present[1:][present[1:] ^ present[:-1] == 1] >> 32
+        both: Longs = present[1:][present[1:] ^ present[:-1] == 1] >> 32
+        return both
 
     def find(self, scan: Scan, hits: Hits) -> Hits:
         indices, sides = self._sides.find(hits.found)

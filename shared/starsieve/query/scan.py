@@ -60,6 +60,13 @@ class Scan:
         """With the end of the last text after them."""
         return np.append(self.tokens.rows["start"][self.word_rows], self.edges[-1]).astype(np.int64)
 
+    def second_hashes(self) -> Longs:
+        """For each word the hash of its other spelling (München, Muenchen), or else its own."""
+        rows = self.tokens.rows
+        words, afters = rows[self.word_rows], rows[np.minimum(self.word_rows + 1, len(rows) - 1)]
+        respelled = (afters["kind"] == SPELLING) & (afters["start"] == words["start"])
+        return np.where(respelled, afters["hash"], words["hash"])
+
     def text_at(self, places: Longs) -> Longs:
         return np.searchsorted(self.edges, places, "right") - 1
 
@@ -86,7 +93,8 @@ class Scan:
         return np.append(0, sizes.cumsum()).astype(np.int64)
 
     def _folded(self, places: Longs) -> Longs:
-        return characters.FOLDS[self.tokens.joined.points[places], 0].astype(np.int64)
+        points: Longs = characters.FOLDS[self.tokens.joined.points[places], 0].astype(np.int64)
+        return points
 
     def spellings(self, rows: Longs) -> list[str]:
         """These tokens as their hashes have them."""

@@ -4,9 +4,8 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from starsieve.messages.paths import plain_name
 from starsieve.query.dialects import QUOTE_HINT, check_word
-from starsieve.query.fields import HOST, LANGUAGE, has_value
+from starsieve.query.fields import HOST, LANGUAGE, has_value, meta_path
 from starsieve.query.indicators import indicator_keys
 from starsieve.query.mistakes import Mistake
 from starsieve.query.reading import has_words
@@ -65,7 +64,9 @@ def parse(text: str, inflected: bool = True) -> Node:
     try:
         return _node(_parser().parse(text), _Scope(inflected))
     except UnexpectedCharacters as error:
-        raise Mistake("this quotation mark is never closed", 'end the phrase with "', error.pos_in_stream) from None
+        raise Mistake(
+            "this quotation mark is never closed", 'end the phrase with "', error.pos_in_stream or 0
+        ) from None
     except UnexpectedToken as error:
         raise _misplaced(text, error.token) from None
 
@@ -99,11 +100,13 @@ def _node(tree: "Tree[Token] | Token", scope: _Scope) -> Node:
         return _near(tree, scope)
     if tree.data == "scoped":
         for field in tree.children[:-1]:
-            name = plain_name(str(field)[:-1])
+            name = str(field)[:-1].lower()
             scope = scope._replace(
                 exact=scope.exact or name == "exact",
                 in_title=scope.in_title or name == "title",
-                path=name if "." in name else {"site": HOST, "lang": LANGUAGE}.get(name, scope.path),
+                path=meta_path(str(field)[:-1])
+                if "." in name
+                else {"site": HOST, "lang": LANGUAGE}.get(name, scope.path),
             )
         return _node(tree.children[-1], scope)
     return joined(AllOf if tree.data == "all_of" else AnyOf, [_node(child, scope) for child in tree.children])

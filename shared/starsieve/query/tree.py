@@ -66,6 +66,14 @@ def joined(kind: type[AllOf | AnyOf], parts: Iterable[Node]) -> Node:
     return flat[0] if len(flat) == 1 else kind(tuple(flat))
 
 
+def atoms_of(node: Node) -> Iterator[Atom]:
+    if isinstance(node, AllOf | AnyOf | Not):
+        for part in [node.part] if isinstance(node, Not) else node.parts:
+            yield from atoms_of(part)
+    else:
+        yield node
+
+
 def asked_for(node: Node, wanted: bool = True) -> Iterator[Words | Indicator]:
     """The words, phrases and indicators whose presence speaks for a match."""
     if isinstance(node, Words | Indicator):
