@@ -18,6 +18,8 @@ x-worker: &worker
     STARSIEVE_LOG_FORMAT: json
   volumes:
     - libraries:/var/lib/starsieve
+    - /tmp
+  read_only: true
   depends_on:
     kafka: { condition: service_healthy }
     redis: { condition: service_healthy }

@@ -14,6 +14,7 @@ tests:
       - { series: 'starsieve_latency_seconds_bucket{job="starsieve",le="+Inf"}', values: 0+100x30 }
       - { series: 'starsieve_snapshot_failures_total{job="starsieve"}', values: 3x30 }
       - { series: 'starsieve_dead_letters_total{job="starsieve"}', values: 50x30 }
+      - { series: 'starsieve_input_expired_total{job="starsieve"}', values: 0x30 }
     promql_expr_test:
       - { expr: ALERTS, eval_time: 30m, exp_samples: [] }
   - name: sick
@@ -27,7 +28,37 @@ tests:
       - { series: 'starsieve_latency_seconds_bucket{job="starsieve",le="+Inf"}', values: 0+100x30 }
       - { series: 'starsieve_snapshot_failures_total{job="starsieve"}', values: 0+5x30 }
       - { series: 'starsieve_dead_letters_total{job="starsieve"}', values: 0+5x30 }
+      - { series: 'starsieve_input_expired_total{job="starsieve"}', values: 0+5x30 }
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 30m
-        exp_samples: [{ labels: "{}", value: 7 }]
+        exp_samples: [{ labels: "{}", value: 8 }]
+  - name: deployments are down beside one that is up
+    interval: 1m
+    input_series:
+      - { series: 'starsieve_ready{job="news",namespace="a",instance="1"}', values: 1x30 }
+      - { series: 'starsieve_ready{job="news",namespace="vanished",instance="2"}', values: 1x10 stale }
+      - { series: 'starsieve_ready{job="threats",instance="3"}', values: 1x10 stale }
+      - { series: 'up{job="threats",instance="3"}', values: 1x10 0x19 }
+      - { series: 'up{job="starsieve-never-started",instance="4"}', values: 0x30 }
+      - { series: 'up{job="another-product",instance="5"}', values: 0x30 }
+    promql_expr_test:
+      - expr: count by (job, namespace) (ALERTS{alertname="StarsieveDown",alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - { labels: '{job="news",namespace="vanished"}', value: 1 }
+          - { labels: '{job="threats"}', value: 1 }
+          - { labels: '{job="starsieve-never-started"}', value: 1 }
+      - expr: count by (instance) (ALERTS{alertname="StarsieveWorkerDown",alertstate="firing"})
+        eval_time: 30m
+        exp_samples: [{ labels: '{instance="3"}', value: 1 }, { labels: '{instance="4"}', value: 1 }]
+  - name: nothing is scraped at all
+    promql_expr_test:
+      - { expr: 'count(ALERTS{alertname="StarsieveDown",alertstate="firing"})', eval_time: 5m, exp_samples: [{ value: 1 }] }
+  - name: a worker comes back to find its input expired
+    interval: 1m
+    input_series:
+      - { series: 'starsieve_input_expired_total{topic="news"}', values: _x9 40x120 }
+    promql_expr_test:
+      - { expr: 'count(ALERTS{alertname="StarsieveInputExpired"})', eval_time: 15m, exp_samples: [{ value: 1 }] }
+      - { expr: 'count(ALERTS{alertname="StarsieveInputExpired"})', eval_time: 2h, exp_samples: [] }

@@ -32,9 +32,10 @@ def output(*command, **variables):
 
 
 @contextmanager
-def running(command, log, **variables):
+def running(command, log, home, **variables):
     with log.open("w") as file:
-        process = subprocess.Popen(command, stdout=file, stderr=file, env=environment(**variables))
+        variables = environment(HOME=str(home), **variables)
+        process = subprocess.Popen(command, stdout=file, stderr=file, cwd=home, env=variables)
     try:
         yield process
     finally:
@@ -65,6 +66,13 @@ def test_compose_runs_the_kafka_that_the_tests_run_and_no_root():
     assert int(re.findall(r"^USER (\d+)$", (DEPLOY / "Dockerfile").read_text(), re.MULTILINE)[-1]) > 0
 
 
+def test_the_image_gets_the_files_that_it_copies_and_installs_the_pinned_versions():
+    steps = (DEPLOY / "Dockerfile").read_text()
+    copied = {name for names in re.findall(r"^COPY (?!--from)(.*) \S+$", steps, re.MULTILINE) for name in names.split()}
+    assert copied == set(re.findall(r"^!(.*)", (DEPLOY / "Dockerfile.dockerignore").read_text(), re.MULTILINE))
+    assert all("--constraint" in line for line in steps.splitlines() if "pip install" in line)
+
+
 def test_the_kubernetes_manifests_build():
     built = {
         one["kind"]: one for one in yaml.safe_load_all(output(program("kubectl"), "kustomize", "deploy/kubernetes"))
@@ -75,6 +83,7 @@ def test_the_kubernetes_manifests_build():
         {"configMapRef": {"name": built["ConfigMap"]["metadata"]["name"]}},
         {"secretRef": {"name": "starsieve"}},
     ]
+    assert container["securityContext"]["readOnlyRootFilesystem"] and SERVICES["worker-1"]["read_only"]
     assert container["ports"][0]["containerPort"] == int(built["ConfigMap"]["data"]["STARSIEVE_PORT"])
     assert [container[f"{kind}Probe"]["httpGet"]["path"] for kind in ("liveness", "readiness")] == [
         "/healthz",
@@ -102,13 +111,15 @@ def composed_worker(tmp_path, kafka, redis_server, prefix):
     service, port = SERVICES["worker-1"], str(free_port())
     assert service["environment"].keys() <= worker_variables()
     here = {"KAFKA": kafka.address, "REDIS": redis_server.url, "HOST": "127.0.0.1", "PORT": port, "TOKEN": TOKEN}
+    (home := tmp_path / "home").mkdir()
     here |= {"LIBRARIES": str(tmp_path / "libraries"), "PREFIX": prefix}
     variables = service["environment"] | {f"STARSIEVE_{name}": value for name, value in here.items()}
     health_check = [STARSIEVE[0], *(word.replace("8600", port) for word in service["healthcheck"]["test"][2:])]
-    with running([*STARSIEVE, *service["command"]], tmp_path / "worker.log", **variables) as process:
+    with running([*STARSIEVE, *service["command"]], tmp_path / "worker.log", home, **variables) as process:
         eventually(lambda: process.poll() or not subprocess.run(health_check, capture_output=True).returncode, 240)
         assert process.poll() is None, (tmp_path / "worker.log").read_text()
         yield f"127.0.0.1:{port}"
+    assert not any(home.iterdir()), "it must run where only the temporary folder is writable"
 
 
 @pytest.fixture
@@ -138,7 +149,7 @@ def ask_prometheus(tmp_path, composed_worker):
         results = response.json()["data"]["result"] if response.is_success else []
         return [float(one["value"][1]) for one in results if one["value"][1] != "NaN"]
 
-    with running(command, tmp_path / "prometheus.log"), Http(f"http://{address}") as http:
+    with running(command, tmp_path / "prometheus.log", tmp_path), Http(f"http://{address}") as http:
         yield ask
 
 
