@@ -35,7 +35,7 @@ PROFILES = {
     "theta out of range": ({"keywords": "wheat", "theta": 2}, "$.theta"),
     "unknown rule": ({"keywords": "wheat", "rule": "best"}, "$.rule"),
     "too many examples": ({"examples": ["wheat"] * (limits.EXAMPLES + 1)}, "$.examples"),
-    "too many phrases": ({"always": ["wheat"] * (limits.PHRASES + 1)}, "$.always"),
+    "too many phrases": ({"must_not": ["wheat"] * (limits.PHRASES + 1)}, "$.must_not"),
     "example without content": ({"keywords": "wheat", "examples": [{"id": 1}]}, "`title`, `text` or `html`"),
     "id unlike the key": ({"id": "another", "keywords": "wheat"}, "differs"),
     "Avro": (AVRO, "Avro"),

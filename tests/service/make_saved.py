@@ -46,4 +46,4 @@ if __name__ == "__main__":
         asyncio.run(make_state(Path(folder)))
         shutil.copy(Path(folder, store.FILE), SAVED / f"data-{store.VERSION}.sqlite3")
     entry = journal.Entry(1.5, every_kind_of_event(), journal.Origin("topic", 0, 4))
-    (SAVED / f"entry-{journal.VERSION[0]}.bin").write_bytes(journal.pack(entry))
+    (SAVED / f"entry-{journal.COMPRESSED[0]}.bin").write_bytes(journal.pack(entry, compress=True))

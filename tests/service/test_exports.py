@@ -16,6 +16,7 @@ from starsieve_agents.embedded.backend import EmbeddedBackend
 from starsieve_agents.embedded.store import FILE
 from starsieve_agents.pipeline.exports import import_profiles, read_export
 from starsieve_agents.pipeline.journal import Entry, unpack
+from starsieve_agents.pipeline.questions import GetReport
 
 EXPORT = SAVED / "export-1.jsonl.gz"
 
@@ -26,20 +27,20 @@ def judged_in(folder, before=None):
         try:
             if before:
                 await before(backend)
-            return await backend.inspect(
-                None,
-                lambda sieve: {
-                    name: [one.doc_id for one in sieve.report(name).judgements] for name in sieve.profile_ids()
-                },
-            )
+            reports = {one.id: await backend.ask(GetReport(one.id)) for one in await backend.summaries()}
+            return {name: [one.doc_id for one in report.judgements] for name, report in reports.items()}
         finally:
             await backend.close()
 
     return asyncio.run(scenario())
 
 
-def test_a_saved_entry_opens():
-    assert unpack((SAVED / "entry-1.bin").read_bytes(), Entry).events == every_kind_of_event()
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_saved_entry_opens(version):
+    expected = every_kind_of_event()
+    if version == 1:
+        expected[2].original.doc_id = None
+    assert unpack((SAVED / f"entry-{version}.bin").read_bytes(), Entry).events == expected
 
 
 def test_a_saved_data_folder_opens_with_its_waiting_feedback(tmp_path):

@@ -77,7 +77,9 @@ def test_entries_split_by_bytes_and_a_rewritten_batch_counts_once():
     assert fresh == [0, 1, 2, 3, 4, 0]
 
 
-@pytest.mark.parametrize(("packed", "cause"), [(b"\x02\x80", "upgrade"), (b"\x01\x83", "damaged")])
+@pytest.mark.parametrize(
+    ("packed", "cause"), [(b"\x03\x80", "upgrade"), (b"\x02\x80", "damaged"), (b"\x01\x83", "damaged")]
+)
 def test_an_unreadable_entry_is_named(packed, cause):
     with pytest.raises(UnreadableState, match=cause):
         unpack(packed, Entry)

@@ -145,7 +145,8 @@ def test_a_full_disk_refuses_the_change_and_loses_nothing(tmp_path):
         assert "full" in backend.problem()
         backend.store.database.connection.execute("PRAGMA max_page_count = 1000000")
         await send(backend, "document", large)
-        assert ([item.doc_id for item in backend.history.decisions.page()], backend.problem()) == (["large"], None)
+        assert [item.doc_id for item in backend.history.decisions.page()] == ["large"]
+        assert await backend.owner.until(lambda: backend.problem() is None, 60)
         await backend.close()
 
     asyncio.run(scenario())

@@ -13,7 +13,9 @@ from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.redis import RedisSettings
 from starsieve_agents.connections.topics import MESSAGE_BYTES, Topics
 from starsieve_agents.pipeline.deciding.decider import shard_of
+from starsieve_agents.pipeline.journal import Entry, unpack
 from starsieve_agents.worker.shards.snapshots import Snapshots
+from starsieve_agents.worker.topics.journal import PIECE
 from worker import made_up
 from worker.processes import WorkerProcess
 
@@ -138,6 +140,15 @@ class Deployment(ExitStack):
         last = encode({"profile_id": "nobody", "doc_id": uuid4().hex, "relevant": True})
         self.send(self.topics.feedback, last)
         eventually(lambda: last in [record.value for record in self.tail(self.topics.dead_letters).read()])
+
+    def journal(self):
+        """Its entries, by position."""
+        records, entries = {record.offset: record for record in self.tail(self.topics.journal).read()}, {}
+        for offset, record in records.items():
+            if record.key != PIECE:
+                pieces = [records[earlier].value for earlier in json.loads(record.key or "[]")]
+                entries[offset] = unpack(b"".join([*pieces, record.value]), Entry)
+        return entries
 
     def end_of(self, topic):
         tail = self.tail(topic)

@@ -10,7 +10,6 @@ from starsieve.errors import UnknownDocument, UnknownProfile
 from starsieve.messages import Source
 from starsieve.text.pages import accept
 from starsieve_agents.connections.admin import describe_topics
-from starsieve_agents.pipeline.journal import Entry, unpack
 
 
 def in_journal_order(deployment):
@@ -20,8 +19,8 @@ def in_journal_order(deployment):
     named = {str(topic["topic_id"]): name for name, topic in describe_topics(deployment.admin, names).items()}
     unread = {(r.topic, r.partition, r.offset): r for name in names for r in deployment.tail(name).read()}
     ordered = []
-    for record in deployment.tail(topics.journal).read():
-        if (entry := unpack(record.value, Entry)).origin:
+    for entry in deployment.journal().values():
+        if entry.origin:
             places = [(named[entry.origin.topic_id], entry.origin.partition, event.offset) for event in entry.events]
             ordered += [unread.pop(place) for place in places if place in unread]
     assert not unread, f"never journalled: {sorted(unread)[:10]}"

@@ -9,8 +9,9 @@ from redis.exceptions import OutOfMemoryError
 
 from starsieve.errors import UnreadableState
 from starsieve_agents.connections.redis import RedisSettings
+from starsieve_agents.pipeline.ports import ShardState
 from starsieve_agents.worker.shards import snapshots
-from starsieve_agents.worker.shards.snapshots import ShardState, Snapshots
+from starsieve_agents.worker.shards.snapshots import Snapshots
 
 LARGE = bytes(200_000)
 

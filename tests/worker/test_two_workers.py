@@ -8,7 +8,6 @@ import msgspec
 from serving import eventually
 from starsieve.windows.rules import WindowRules
 from starsieve_agents.pipeline.clusterer.follower import Clusterer
-from starsieve_agents.pipeline.journal import Entry, unpack
 from worker import made_up
 from worker.conftest import QUICK
 from worker.deployment import Deployment
@@ -80,8 +79,7 @@ def test_each_window_is_published_once_though_its_worker_dies_half_way(deploymen
     published = [json.loads(record.value) for record in clusters.wait_for(12)]
 
     oracle = Clusterer(WindowRules(seconds=3600, max_pages=100, k=4))
-    journal = deployment.tail(deployment.topics.journal).read()
-    expected = [message for record in journal for message in oracle.apply(record.offset, unpack(record.value, Entry))]
+    expected = [message for place, entry in deployment.journal().items() for message in oracle.apply(place, entry)]
     assert published == json.loads(msgspec.json.encode(expected))
     assert [window["window"] for window in follower.http.ok("GET", "/api/windows")["items"]] == [3, 2, 1]
 

@@ -5,9 +5,10 @@ import time
 from threading import Event, Thread
 
 from starsieve.windows.rules import WindowRules
-from starsieve_agents.embedded.backend import SNAPSHOT_SECONDS, EmbeddedBackend
+from starsieve_agents.embedded.backend import EmbeddedBackend
 from starsieve_agents.pipeline.clusterer.follower import Clusterer
 from starsieve_agents.pipeline.clusterer.process import ClusteringProcess
+from starsieve_agents.pipeline.deciding.owner import SNAPSHOT_SECONDS
 from starsieve_agents.pipeline.journal import Entry, Erased, unpack
 
 log = logging.getLogger(__name__)
@@ -39,7 +40,7 @@ class Clustering:
             except Exception as error:
                 if not self._stopping.is_set():
                     log.exception("Clustering failed, and is tried again in %d s", RETRY_SECONDS)
-                    self._backend.faults["clusterer"] = f"clustering failed: {error}"
+                    self._backend.owner.watchdog.complain("clusterer", f"clustering failed: {error}")
                     self._stopping.wait(RETRY_SECONDS)
 
     def _follow(self, clusterer: Clusterer) -> None:
@@ -60,4 +61,4 @@ class Clustering:
                 for event in entry.events:
                     if isinstance(event, Erased):  # its window may have been under way when it was erased
                         self._backend.history.drop_from_clusters(str(event.doc_id))
-            self._backend.faults.pop("clusterer", None)
+            self._backend.owner.watchdog.complain("clusterer", None)

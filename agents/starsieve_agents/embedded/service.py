@@ -37,11 +37,11 @@ async def serve(
     tasks: list[asyncio.Future[None]] = [asyncio.create_task(server.run())]
     try:
         await asyncio.to_thread(warm_up, lambda: log.info("Compiling, which happens once and takes up to a minute"))
-        profiles = await backend.inspect(None, len)
+        profiles = len(await backend.summaries())
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: server.stop())
         log.info("Ready, with %d profiles", profiles)
-        tasks.append(asyncio.create_task(_tick(backend)))
+        tasks += [asyncio.shield(backend.start()), asyncio.create_task(_tick(backend))]
         tasks.append(asyncio.create_task(run_on_leader(backend, services(http))))
         if companion:
             tasks.append(asyncio.ensure_future(companion(server.url)))

@@ -1,19 +1,17 @@
 """The data folder: one SQLite file that holds the journal, the snapshot and the history."""
 
+import asyncio
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from starsieve.errors import StarsieveError, UnreadableState
-from starsieve.filtering.engine import Changes
-from starsieve_agents.pipeline.deciding.decider import Parts
 from starsieve_agents.pipeline.history import Database
+from starsieve_agents.pipeline.ports import Journalled, Unavailable
 
 FILE = "starsieve.sqlite3"
-VERSION = 1
-COMMON = ""  # in place of a profile's id, which is never empty
+VERSION = 2
 READ_ENTRIES = 16
 
 SETTINGS = """
@@ -23,20 +21,24 @@ SETTINGS = """
     PRAGMA secure_delete = ON;  -- what is erased does not linger in free pages
     PRAGMA journal_size_limit = 16777216;
 """
+JOURNAL_END = "SELECT coalesce(max(seq) + 1, 0) FROM sqlite_sequence WHERE name = 'journal'"
 TABLES = f"""
     BEGIN;
     CREATE TABLE IF NOT EXISTS journal (position INTEGER PRIMARY KEY AUTOINCREMENT, entry BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS parts (profile TEXT, name TEXT, part BLOB NOT NULL, PRIMARY KEY (profile, name));
     CREATE TABLE IF NOT EXISTS readers (name TEXT PRIMARY KEY, position INTEGER NOT NULL, state BLOB);
+    CREATE TABLE IF NOT EXISTS erasures (doc_id TEXT NOT NULL, position INTEGER NOT NULL);  -- still in the journal
     INSERT OR IGNORE INTO readers VALUES ('decider', 0, NULL);
+    INSERT OR IGNORE INTO readers VALUES ('output', ({JOURNAL_END}), NULL);  -- version 1 stored output with its entry
     PRAGMA user_version = {VERSION};
     COMMIT;
 """
 
-Reader = Literal["decider", "clusterer"]
+JournalUser = Literal["decider", "output", "clusterer"]
+Result = TypeVar("Result")
 
 
-class Store:
+class DataFolder:
     """Thread-safe. A call is a transaction, unless it is made inside one of `database`."""
 
     def __init__(self, folder: Path) -> None:
@@ -53,61 +55,42 @@ class Store:
                 raise StarsieveError(f"the data folder {folder} is in use by another starsieve process") from None
             raise UnreadableState(f"cannot open {folder / FILE}: {error}") from None
 
-    def append(self, entry: bytes) -> int:
-        """Returns the entry's position."""
-        with self.database.transaction() as sql:
-            return int(sql.execute("INSERT INTO journal (entry) VALUES (?)", [entry]).lastrowid or 0)
+    async def transact(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+        """In one transaction, off the event loop. Raises Unavailable, as when the disk is full."""
 
-    def entries(self, start: int) -> Iterator[tuple[int, bytes]]:
-        """From a position to the journal's end. The database is free between them."""
-        query = f"SELECT * FROM journal WHERE position >= ? ORDER BY position LIMIT {READ_ENTRIES}"
-        while True:
+        def run() -> Result:
             with self.database.transaction() as sql:
-                rows = sql.execute(query, [start]).fetchall()
-            if not rows:
-                return
-            yield from rows
-            start = rows[-1][0] + 1
+                return work(sql)
 
-    def replace_entry(self, position: int, entry: bytes) -> None:
+        try:
+            return await asyncio.to_thread(run)
+        except sqlite3.Error as error:
+            raise Unavailable(str(error)) from error
+
+    def some_entries(self, start: int) -> list[Journalled]:
         with self.database.transaction() as sql:
-            sql.execute("UPDATE journal SET entry = ? WHERE position = ?", [entry, position])
+            rows = sql.execute(
+                "SELECT * FROM journal WHERE position >= ? ORDER BY position LIMIT ?", [start, READ_ENTRIES]
+            )
+            return list(map(Journalled._make, rows))
 
-    def reader(self, name: Reader) -> tuple[int, bytes | None]:
+    def entries(self, start: int) -> Iterator[Journalled]:
+        """From a position to the journal's end. The database is free between them."""
+        while entries := self.some_entries(start):
+            yield from entries
+            start = entries[-1].position + 1
+
+    def reader(self, name: JournalUser) -> tuple[int, bytes | None]:
         """The first position that a reader of the journal still needs, and its saved state."""
         with self.database.transaction() as sql:
-            position, state = sql.execute("SELECT position, state FROM readers WHERE name = ?", [name]).fetchone() or (
-                0,
-                None,
-            )
-        return position, state
+            row = sql.execute("SELECT position, state FROM readers WHERE name = ?", [name]).fetchone()
+        return row or (0, None)
 
-    def advance(self, name: Reader, position: int, state: bytes | None = None) -> None:
+    def advance(self, name: JournalUser, position: int, state: bytes | None = None) -> None:
         """Save a reader, and drop the entries that none needs any more."""
         with self.database.transaction() as sql:
             sql.execute("REPLACE INTO readers VALUES (?, ?, ?)", [name, position, state])
             sql.execute("DELETE FROM journal WHERE position < (SELECT min(position) FROM readers)")
-
-    def snapshot(self) -> tuple[Parts, dict[str, Parts]]:
-        """The common parts, and each profile's."""
-        owners: defaultdict[str, Parts] = defaultdict(dict)
-        with self.database.transaction() as sql:
-            for owner, name, part in sql.execute("SELECT * FROM parts"):
-                owners[owner][name] = part
-        return owners.pop(COMMON, {}), dict(owners)
-
-    def save(self, changes: Changes, next_position: int) -> None:
-        owners: Mapping[str, Mapping[str, bytes | None] | None] = {COMMON: changes.common, **changes.profiles}
-        with self.database.transaction() as sql:
-            for owner, parts in owners.items():
-                if parts is None:
-                    sql.execute("DELETE FROM parts WHERE profile = ?", [owner])
-                for name, part in (parts or {}).items():
-                    if part is None:
-                        sql.execute("DELETE FROM parts WHERE profile = ? AND name = ?", [owner, name])
-                    else:
-                        sql.execute("REPLACE INTO parts VALUES (?, ?, ?)", [owner, name, part])
-            self.advance("decider", next_position)
 
     def empty_log(self) -> None:
         """SQLite's write-ahead log keeps old copies of changed pages until this."""

@@ -23,6 +23,15 @@ class Metrics:
         self.windows = self._counter("windows", "Windows of pages clustered and published.")
         self.takeovers = self._counter("takeovers", "Shards taken over.")
         self.snapshot_failures = self._counter("snapshot_failures", "Snapshots that the store did not accept.")
+        self.input_expired = self._counter(
+            "input_expired", "Input records that expired before they were read.", "topic"
+        )
+        self.unread_text = self._counter("unread_text", "Input records with text in a field that is not read.")
+        self.polls = self._counter("polls", "Polls of sources.", "outcome")
+        self.messages = self._counter("messages", "Messages to destinations.", "outcome")
+        self.messages_expired = self._counter(
+            "messages_expired", "Times that decisions expired before their destination took them."
+        )
 
         self.ready = self._gauge("ready", "1 once state is loaded and decisions flow.")
         self.profiles = self._gauge("profiles", "Profiles held by this process.")
@@ -31,6 +40,11 @@ class Metrics:
         self.input_lag = self._gauge("input_lag_records", "Records of this worker's partitions not yet read.", "topic")
         self.journal_lag = self._gauge("journal_lag_entries", "Journal entries not yet decided.")
         self.snapshot_time = self._gauge("snapshot_timestamp_seconds", "When state was last stored.")
+        self.sources_failing = self._gauge("sources_failing", "Sources whose last poll failed.")
+        self.destinations_failing = self._gauge("destinations_failing", "Destinations whose last message failed.")
+        self.destination_delay = self._gauge(
+            "destination_delay_seconds", "How long the destination furthest behind has been failing."
+        )
 
         self.latency = self._histogram("latency_seconds", "From a batch's arrival to its committed decisions.")
         self.snapshot_seconds = self._histogram("snapshot_seconds", "Time taken to store state.")

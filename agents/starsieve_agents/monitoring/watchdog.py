@@ -1,10 +1,12 @@
-"""Ends a worker that makes no progress, so that it never idles while looking healthy."""
+"""Notices a process that makes no progress, so that it never idles while looking healthy."""
 
+import faulthandler
 import logging
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 UNHEALTHY_SHARE = 1 / 3  # of the limit: /healthz fails well before the process ends
@@ -20,9 +22,19 @@ class Duty:
     name: str
     idle_seconds: float = 0.0
     cause: str | None = None  # the last error, to be shown if no progress follows
+    excuses: int = 0
 
     def done(self) -> None:
         self.idle_seconds, self.cause = 0.0, None
+
+    @contextmanager
+    def excused(self) -> Iterator[None]:
+        """For a step that has a limit of its own, or whose time grows with the state."""
+        self.excuses += 1
+        try:
+            yield
+        finally:
+            self.excuses -= 1
 
     def stumbled(self, error: BaseException) -> None:
         """For an error after which the work is tried again."""
@@ -36,42 +48,63 @@ class Watchdog:
     def __init__(self, limit_seconds: float) -> None:
         self._limit = limit_seconds
         self._duties: list[Duty] = []
-        self._counting = True
+        self._everything = Duty("everything")
+        self._complaints: dict[str, tuple[str, float]] = {}
+        self._closed = threading.Event()
         self.pulse: Callable[[], object] = lambda: None  # while this changes, one long piece of work is going on
 
     def duty(self, name: str) -> Duty:
         self._duties.append(Duty(name))
         return self._duties[-1]
 
-    @contextmanager
-    def unlimited(self) -> Iterator[None]:
-        """For work whose time grows with the state, such as loading it."""
-        self._counting = False
-        try:
-            yield
-        finally:
-            self._counting = True
+    def unlimited(self) -> AbstractContextManager[None]:
+        """Excuses every duty, for a step that they all wait for."""
+        return self._everything.excused()
 
-    def problem(self, share: float = UNHEALTHY_SHARE) -> str | None:
-        stalled = [
+    def complain(self, part: str, fault: str | None) -> None:
+        """For work that is done on demand. Its fault shows until it is taken back with None, or has grown old."""
+        self._complaints[part] = fault or "", time.monotonic() + self._limit * UNHEALTHY_SHARE
+
+    def problem(self) -> str | None:
+        faults = [fault for fault, until in self._complaints.copy().values() if fault and time.monotonic() < until]
+        return "; ".join(self._stalled(UNHEALTHY_SHARE) + faults) or None
+
+    def watch(self, give_up: Callable[[str], None] | None = None) -> None:
+        """From a thread, which also works when the event loop is stuck."""
+        threading.Thread(target=self._watch, args=(give_up,), name="watchdog", daemon=True).start()
+
+    def guard_the_interpreter(self) -> None:
+        """A C library that never lets go of the interpreter stops the watchdog too. Then the kernel ends the process.
+
+        Its timer counts processor time, so it does not run while the whole process is paused.
+        """
+
+        def keep_winding() -> None:
+            while not self._closed.wait(CHECK_SECONDS):
+                signal.setitimer(signal.ITIMER_PROF, 0 if self._everything.excuses else self._limit)
+
+        faulthandler.register(signal.SIGPROF, chain=True)  # says where every thread stands
+        threading.Thread(target=keep_winding, name="watchdog's timer", daemon=True).start()
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _stalled(self, share: float) -> list[str]:
+        return [
             f"{duty.name} has made no progress for {duty.idle_seconds:.0f} s"
             + (f" ({duty.cause})" if duty.cause else "")
             for duty in self._duties
             if duty.idle_seconds > self._limit * share
         ]
-        return "; ".join(stalled) or None
 
-    def watch(self, give_up: Callable[[str], None]) -> None:
-        """From a thread, which also works when the event loop is stuck."""
-        threading.Thread(target=self._watch, args=(give_up,), name="watchdog", daemon=True).start()
-
-    def _watch(self, give_up: Callable[[str], None]) -> None:
+    def _watch(self, give_up: Callable[[str], None] | None) -> None:
         pulse = self.pulse()
-        while not (problem := self.problem(share=1)):
-            time.sleep(CHECK_SECONDS)
+        while not self._closed.wait(CHECK_SECONDS):
             before, pulse = pulse, self.pulse()
-            if self._counting and pulse == before:
-                for duty in self._duties:
+            for duty in self._duties:
+                if not (self._everything.excuses or duty.excuses) and pulse == before:
                     # Counted, not read from the clock: time in which the whole process was paused is no stall.
                     duty.idle_seconds += CHECK_SECONDS
-        give_up(problem)
+            if give_up and (stalled := self._stalled(1)):
+                give_up("; ".join(stalled))
+                return

@@ -1,53 +1,141 @@
-"""What the HTTP API needs of a deployment. `serve` provides it on SQLite, and a worker on Kafka and Redis."""
+"""The pipeline as the API, the sources and the destinations see it."""
 
-from collections.abc import Callable, Sequence
-from typing import Protocol, TypeVar
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Sequence
 
-from starsieve.errors import StarsieveError
 from starsieve.filtering.engine import Filter
 from starsieve.filtering.reports import Summary
+from starsieve_agents.pipeline.deciding.cohort import Cohort
+from starsieve_agents.pipeline.deciding.decider import shard_of
+from starsieve_agents.pipeline.deciding.owner import SNAPSHOT_SECONDS, ShardOwner
 from starsieve_agents.pipeline.history import History
 from starsieve_agents.pipeline.ingest import Ingest
-from starsieve_agents.pipeline.journal import Event
-from starsieve_agents.pipeline.operations import ProcessStatus
+from starsieve_agents.pipeline.journal import Arrived, Event, Judged, ProfilePut, Tick, packed_entries
+from starsieve_agents.pipeline.operations import ProcessStatus, ShardStatus
+from starsieve_agents.pipeline.ports import Unavailable as Unavailable
 from starsieve_agents.pipeline.questions import Answer, Question
+from starsieve_agents.pipeline.registry.base import Registry
 
-Result = TypeVar("Result")
+SUMMARY_SHARE = 0.05  # of the engine's time that listing the profiles may take, however often it is asked for
+SUMMARIES_AT_ONCE = 1000  # decisions go on in between
+KINDS = {Arrived: "document", ProfilePut: "profile", Judged: "feedback"}
 
 
-class Unavailable(StarsieveError):
-    """The deployment cannot answer now. Trying again later is safe."""
+class Backend:
+    """Every answer covers the whole system, whichever process gives it. Any coroutine may raise Unavailable.
 
+    This class answers from the shards of its own process. A worker's adds the other workers.
+    """
 
-class Backend(Protocol):
-    """Every answer covers the whole system, whichever process gives it. Any coroutine may raise Unavailable."""
+    def __init__(self, name: str, owner: ShardOwner, ingest: Ingest, history: History, registry: Registry) -> None:
+        self.name, self.owner, self.ingest, self.history, self.registry = name, owner, ingest, history, registry
+        self.metrics = metrics = owner.progress.metrics
+        self._submitted = 0  # answers reflect the journal up to here
+        self._edited = 0  # and lists of profiles up to here
+        self._listed: tuple[list[int], list[Summary]] = [], []
+        self._listed_position, self._listed_until = 0, 0.0
+        metrics.shards.set(owner.shard_count)
+        metrics.ready.set_function(self.ready)
+        metrics.shards_owned.set_function(lambda: len(owner.held))
+        metrics.journal_lag.set_function(lambda: owner.lag)
+        metrics.profiles.set_function(lambda: sum(len(cohort.decider.sieve) for cohort in owner.cohorts))
 
-    ingest: Ingest
-    history: History
+    def problem(self) -> str | None:
+        """Why this process is making no progress, if it is not."""
+        return self.owner.watchdog.problem()
+
+    def ready(self) -> bool:
+        """Whether its state is loaded."""
+        return self.owner.ready
+
+    def leads(self) -> bool:
+        """Whether this is the one process that runs the services."""
+        return self.owner.leads()
 
     async def submit(self, events: Sequence[Event]) -> None:
-        """Journal the events in order. On return they are durable, and reads through this process reflect them."""
+        """Journal the events in order. On return they are durable, and answers through this process reflect them."""
+        try:
+            position = await self._write(events)
+        except Unavailable as error:
+            self.owner.watchdog.complain("journal", f"the last change could not be stored: {error}")
+            raise Unavailable(f"the change could not be stored: {error}") from None
+        self.owner.watchdog.complain("journal", None)
+        self._submitted = max(self._submitted, position)
+        if not all(type(event) in (Arrived, Tick) for event in events):
+            self._edited = self._submitted
+        await self._follow_up(events, position)
 
     async def ask(self, question: Question[Answer]) -> Answer:
         """Raises what the question's `answer` raises."""
-
-    def leads(self) -> bool:
-        """Whether this is the one process that runs the services. Never blocks."""
-
-    async def inspect(self, profile_id: str | None, read: Callable[[Filter], Result]) -> Result:
-        """Call `read`, which changes nothing, off the event loop and with the filter to itself.
-
-        The filter holds the common state, and the named profile if there is one.
-        """
+        return await self.answer(question, self._submitted, None)
 
     async def summaries(self) -> list[Summary]:
         """Every profile, in any order. The counts may be a few seconds old."""
+        return (await self.own_summaries(self._edited, None))[1]
 
     async def processes(self) -> list[ProcessStatus]:
         """The status of every live process, this one first."""
+        return [await self.status()]
 
-    def problem(self) -> str | None:
-        """Why this process is making no progress, if it is not. Never blocks."""
+    async def _write(self, events: Sequence[Event]) -> int:
+        """Returns the position after the events."""
+        entries = await asyncio.to_thread(lambda: list(packed_entries(time.time(), events)))
+        position = await self.owner.journal.append(entries)
+        shapes: Counter[type] = Counter(map(type, events))
+        for shape, kind in KINDS.items():
+            self.metrics.ingested.labels(kind).inc(shapes[shape])
+        return position
 
-    def ready(self) -> bool:
-        """Whether its state is loaded. Never blocks."""
+    async def _follow_up(self, events: Sequence[Event], position: int) -> None:
+        """What `submit` waits for once the events are journalled. It holds a fast sender back."""
+        raise NotImplementedError
+
+    # About this process's own shards, once they have reached a position. Unavailable if that takes too long.
+
+    async def answer(self, question: Question[Answer], position: int, seconds: float | None) -> Answer:
+        owner, profile_id = self.owner, question.profile_id
+
+        def found() -> Cohort | None:
+            shards = owner.held if profile_id is None else [shard_of(profile_id, owner.shard_count)]
+            return next(filter(None, (owner.cohort_of(shard, position) for shard in shards)), None)
+
+        await owner.until(found, seconds)
+        if (cohort := found()) is None:
+            raise Unavailable("no worker has this state loaded yet")
+        return await owner.in_engine(question.answer, cohort.decider.sieve)
+
+    async def own_summaries(self, position: int, seconds: float | None) -> tuple[list[int], list[Summary]]:
+        """With the shards that they are of."""
+        owner = self.owner
+        await owner.until(lambda: owner.ready and (owner.position >= position or not owner.held), seconds)
+        cohorts = {shard: cohort for shard in sorted(owner.held) if (cohort := owner.cohort_of(shard, position))}
+        started, reached = time.monotonic(), owner.position
+        if started < self._listed_until and position <= self._listed_position and list(cohorts) == self._listed[0]:
+            return self._listed
+        summaries = []
+        for sieve in {cohort.decider.sieve for cohort in cohorts.values()}:
+            ids = await owner.in_engine(sieve.profile_ids)
+            for start in range(0, len(ids), SUMMARIES_AT_ONCE):
+                summaries += await owner.in_engine(_summarise, sieve, ids[start : start + SUMMARIES_AT_ONCE])
+        self._listed = [shard for shard, cohort in cohorts.items() if owner.cohort_of(shard) is cohort], summaries
+        self._listed_position = reached
+        self._listed_until = started + min(SNAPSHOT_SECONDS, (time.monotonic() - started) / SUMMARY_SHARE)
+        return self._listed
+
+    async def status(self) -> ProcessStatus:
+        owner = self.owner
+        shards = [
+            ShardStatus(shard, count, cohort.position, owner.store.saved_at(shard))
+            for cohort in list(owner.cohorts)
+            for shard, count in (await owner.in_engine(cohort.decider.profile_counts)).items()
+        ]
+        expired = max((cohort.decider.marks.expired for cohort in owner.cohorts), default=0)
+        return ProcessStatus(
+            self.name, shards, owner.progress.funnel, 0, owner.lag, *owner.progress.meter.read(), expired
+        )
+
+
+def _summarise(sieve: Filter, profile_ids: list[str]) -> list[Summary]:
+    return [sieve.summary(profile_id) for profile_id in profile_ids if profile_id in sieve]

@@ -10,10 +10,11 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
-from starsieve.errors import InvalidInput, UnknownProfile, UnreadableState
+from starsieve.errors import InvalidInput, UnknownProfile
 from starsieve.filtering.engine import Filter
+from starsieve.messages import Profile
 from starsieve_agents.pipeline.backend import Backend
-from starsieve_agents.pipeline.journal import ProfileImported
+from starsieve_agents.pipeline.journal import ProfileImported, cause_of
 from starsieve_agents.pipeline.questions import GetParts
 
 FORMAT = "starsieve-export"
@@ -96,31 +97,34 @@ def check_known(wanted: Iterable[str], known: set[str]) -> None:
 
 async def import_profiles(backend: Backend, file: IO[bytes]) -> int:
     """Add or replace every profile of the file, once all of it has proved readable. Returns their number."""
-    count = await asyncio.to_thread(_try_all, file)
+    definitions = await asyncio.to_thread(_try_all, file)
     profiles = read_export(file)
-    while events := await asyncio.to_thread(_next_batch, profiles):
+    while events := await asyncio.to_thread(_next_batch, profiles, definitions):
         await backend.submit(events)
-    return count
+    return len(definitions)
 
 
-def _try_all(file: IO[bytes]) -> int:
-    """What cannot be adopted must not reach the journal, where it would fail again on every replay."""
-    trial, count = Filter(), 0
-    for profile in read_export(file):
-        try:
-            adopted = trial.adopt(profile.parts)
-        except UnreadableState as error:
-            raise InvalidInput(f"the profile {profile.id!r} cannot be read: {error}") from None
-        if adopted != profile.id:
-            raise InvalidInput(f"the export gives the state of {adopted!r} under the id {profile.id!r}")
-        trial.delete_profile(adopted)
-        count += 1
-    return count
+def _try_all(file: IO[bytes]) -> dict[str, Profile]:
+    trial = Filter()
+    return {profile.id: definition_of(profile, trial) for profile in read_export(file)}
 
 
-def _next_batch(profiles: Iterator[Exported]) -> list[ProfileImported]:
+def definition_of(profile: Exported, trial: Filter) -> Profile:
+    """Raises InvalidInput unless a filter can adopt the profile."""
+    try:
+        adopted = trial.adopt(profile.parts)
+    except Exception as error:
+        raise InvalidInput(f"the profile {profile.id!r} cannot be read: {cause_of(error)}") from None
+    if adopted != profile.id:
+        raise InvalidInput(f"the export gives the state of {adopted!r} under the id {profile.id!r}")
+    definition = trial.profile(adopted)
+    trial.release(adopted)
+    return definition
+
+
+def _next_batch(profiles: Iterator[Exported], definitions: dict[str, Profile]) -> list[ProfileImported]:
     events, size = [], 0
     while size < BATCH_BYTES and (profile := next(profiles, None)):
-        events.append(ProfileImported(profile.id, profile.parts))
+        events.append(ProfileImported(profile.id, profile.parts, definitions[profile.id]))
         size += sum(map(len, profile.parts.values()))
     return events

@@ -1,10 +1,18 @@
 """Turns a raw record into a journal event. Whatever passes here can be applied; the rest is named and kept."""
 
+from collections.abc import Iterable
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+
 from msgspec import Struct, structs
 
 from starsieve.errors import InvalidInput
 from starsieve.messages import Feedback, Profile, ProfileId, limits, parse
+from starsieve.messages.fields import document_fields, message_fields
 from starsieve.text.pages import accept
+from starsieve_agents.connections.errors import ServerError
+from starsieve_agents.pipeline.child import ChildProcess, capped
+from starsieve_agents.pipeline.dead_letters import OVERSIZE_SAMPLE
 from starsieve_agents.pipeline.decoding import Decoder, Record, as_text
 from starsieve_agents.pipeline.journal import (
     Arrived,
@@ -15,13 +23,17 @@ from starsieve_agents.pipeline.journal import (
     ProfileDeleted,
     ProfilePut,
     Rejected,
+    cause_of,
 )
 from starsieve_agents.pipeline.mapping import FieldMapping
 
 TRACE_HEADERS = frozenset({"traceparent", "tracestate", "b3"})
 TRACE_BYTES = 512  # each is copied to every decision
-OVERSIZE_SAMPLE = 64 * 2**10  # what a dead letter keeps of a record past the limit
-CAUSE_CHARACTERS = 500
+INLINE_BYTES = 128 * 2**10  # a larger record is read in a child process, under the caps below
+CAP_SECONDS = 10  # of processor time, and one more for each megabyte
+CAP_MEMORY = 2 * 2**30
+
+_child = ChildProcess()
 
 
 class Ingest:
@@ -33,17 +45,42 @@ class Ingest:
         self.decoder = decoder or Decoder()
 
     def event(self, kind: Kind, record: Record) -> Event:
-        """Never raises for bad input: that gives `Rejected`."""
+        """Never raises for bad input: that gives `Rejected`. Raises ServerError if it must be tried again later."""
         try:
             event = self.checked(kind, record)
         except InvalidInput as error:
-            event = Rejected(str(error)[:CAUSE_CHARACTERS], _original(kind, record))
+            return self.rejection(kind, record, error)
         if record.source is not None:
             event.offset = record.source.offset
         return event
 
     def checked(self, kind: Kind, record: Record) -> Event:
-        """Raises InvalidInput with the cause."""
+        """Raises InvalidInput with the cause, whatever has gone wrong over the record."""
+        size = len(record.value or b"")
+        seconds = CAP_SECONDS + size // 2**20
+        try:
+            if INLINE_BYTES < size <= limits.RECORD_BYTES:
+                return _child.call(capped, seconds, CAP_MEMORY, self._read, kind, record)
+            return self._read(kind, record)
+        except (InvalidInput, ServerError):
+            raise
+        except BrokenProcessPool:
+            raise InvalidInput(f"reading the record took more than {seconds} s, or crashed its reader") from None
+        except MemoryError:
+            raise InvalidInput(f"reading the record takes more than {CAP_MEMORY // 2**30} GiB of memory") from None
+        except Exception as error:
+            raise InvalidInput(cause_of(error)) from error
+
+    def rejection(self, kind: Kind, record: Record, error: Exception) -> Rejected:
+        original, doc_id = _original(kind, record), as_text(record.key) if kind == "document" else None
+        with suppress(Exception):
+            fields = self.decoder.document(record, self.mapping) if kind == "document" else self.decoder.message(record)
+            doc_id = fields.get("id" if kind == "document" else "doc_id", doc_id)
+        if isinstance(doc_id, str | int) and len(str(doc_id)) <= limits.ID_CHARACTERS:
+            original.doc_id = str(doc_id)
+        return Rejected(cause_of(error), original, offset=record.source.offset if record.source else None)
+
+    def _read(self, kind: Kind, record: Record) -> Event:
         if kind == "profile":
             return self._profile(record)
         if record.value is None:
@@ -51,9 +88,9 @@ class Ingest:
         return self._document(record) if kind == "document" else self._feedback(record)
 
     def _document(self, record: Record) -> Arrived:
-        fields = self.decoder.document(record, self.mapping)
+        fields, unread = document_fields(self.decoder.document(record, self.mapping))
         trace = [pair for pair in record.headers if pair[0] in TRACE_HEADERS and len(pair[1]) <= TRACE_BYTES]
-        return Arrived(accept(fields, record.source), list(dict(trace).items()) or None)
+        return Arrived(accept(fields, record.source), list(dict(trace).items()) or None, unread=unread or None)
 
     def _profile(self, record: Record) -> ProfilePut | ProfileDeleted:
         from starsieve.filtering.profiles import check_profile
@@ -63,19 +100,25 @@ class Ingest:
             if not key:
                 raise InvalidInput("a null profile deletes the profile that its key names, but it has no key")
             return ProfileDeleted(parse({"id": key}, _Named).id)
-        fields = self.decoder.message(record)
+        fields, unread = message_fields(self.decoder.message(record))
         profile = parse({"id": key, **fields} if key else fields, Profile)
         if key and key != profile.id:
             raise InvalidInput(f"the profile's id {profile.id!r} differs from its key {key!r}")
-        return ProfilePut(check_profile(profile), record.sent)
+        return ProfilePut(check_profile(profile), record.sent, unread=unread or None)
 
     def _feedback(self, record: Record) -> Judged:
-        feedback = parse(self.decoder.message(record), Feedback)
+        fields, unread = message_fields(self.decoder.message(record))
+        feedback = parse(fields, Feedback)
         page = accept(structs.replace(feedback.document, id=feedback.doc_id)) if feedback.document else None
         # Without a document it may have to wait, in memory and in every snapshot.
         original = _original("feedback", record, limits.RECORD_BYTES if page else OVERSIZE_SAMPLE)
+        original.doc_id = str(feedback.doc_id)
         bare = structs.replace(feedback, document=None)
-        return Judged(bare, page, original, self.feedback_wait, record.sent)
+        return Judged(bare, page, original, self.feedback_wait, record.sent, unread=unread or None)
+
+
+def unread_in(events: Iterable[Event]) -> list[str]:
+    return sorted({name for event in events if event.unread for name in event.unread})
 
 
 class _Named(Struct):

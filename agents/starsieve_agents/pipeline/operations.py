@@ -3,7 +3,6 @@
 import operator
 import time
 from collections import deque
-from threading import Lock
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -58,6 +57,7 @@ class ProcessStatus(Struct):
     throughput: list[Second]
     latency_p50: float | None  # seconds from the journal to published decisions
     latency_p99: float | None
+    input_expired: int  # records that their topic deleted before they were read, since the deployment began
 
 
 class Operations(Struct):
@@ -66,6 +66,7 @@ class Operations(Struct):
     decisions_per_second: float
     throughput: list[Second]
     input_lag: int
+    input_expired: int
     journal_lag: int
     latency_p50: float | None
     latency_p99: float | None
@@ -77,30 +78,27 @@ class Operations(Struct):
 
 
 class Meter:
-    """One process's recent throughput and latency. Thread-safe."""
+    """One process's recent throughput and latency."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self) -> None:
         self._seconds: deque[Second] = deque(maxlen=SPAN)
         self._latencies: deque[float] = deque(maxlen=LATENCY_SAMPLES)
-        self._lock = Lock()
 
     def record(self, documents: int, decisions: int, journalled: float) -> None:
         """Call when an entry's output is published. `journalled` is the entry's time."""
         now = time.time()
-        with self._lock:
-            if not self._seconds or self._seconds[-1].time != int(now):
-                self._seconds.append(Second(int(now)))
-            self._seconds[-1].documents += documents
-            self._seconds[-1].decisions += decisions
-            if documents:
-                self._latencies.append(max(0.0, now - journalled))
+        if not self._seconds or self._seconds[-1].time != int(now):
+            self._seconds.append(Second(int(now)))
+        self._seconds[-1].documents += documents
+        self._seconds[-1].decisions += decisions
+        if documents:
+            self._latencies.append(max(0.0, now - journalled))
 
-    def status(self, shards: list[ShardStatus], funnel: Counts, input_lag: int, journal_lag: int) -> ProcessStatus:
-        with self._lock:
-            seconds, latencies = list(self._seconds), sorted(self._latencies)
+    def read(self) -> tuple[list[Second], float | None, float | None]:
+        """The throughput, and the median and 99th percentile of the latency."""
+        latencies = sorted(self._latencies)
         p50, p99 = (latencies[int(share * len(latencies))] if latencies else None for share in (0.5, 0.99))
-        return ProcessStatus(self.name, shards, funnel, input_lag, journal_lag, seconds, p50, p99)
+        return list(self._seconds), p50, p99
 
 
 def add_up(processes: list[ProcessStatus], summaries: list[Summary], dead_letters: int) -> Operations:
@@ -124,6 +122,7 @@ def add_up(processes: list[ProcessStatus], summaries: list[Summary], dead_letter
         decisions_per_second=sum(second.decisions for second in throughput[-RATE_SPAN:]) / RATE_SPAN,
         throughput=throughput,
         input_lag=sum(process.input_lag for process in processes),
+        input_expired=max((process.input_expired for process in processes), default=0),
         journal_lag=max((process.journal_lag for process in processes), default=0),
         latency_p50=max((one.latency_p50 for one in processes if one.latency_p50 is not None), default=None),
         latency_p99=max((one.latency_p99 for one in processes if one.latency_p99 is not None), default=None),

@@ -9,9 +9,18 @@ from redis import ResponseError
 from starsieve.errors import StarsieveError
 from starsieve_agents.connections.admin import ensure_topics
 from starsieve_agents.connections.redis import RedisSettings
+from starsieve_agents.connections.retrying import retrying
+from starsieve_agents.pipeline.ports import StateLost
+from starsieve_agents.worker.agents.offsets import IN
+from starsieve_agents.worker.compat.faust_internals import group_protocol
 from starsieve_agents.worker.settings import WorkerSettings
-from starsieve_agents.worker.shards.publisher import published_position
+from starsieve_agents.worker.shards.publisher import group_offsets, published_position
 from starsieve_agents.worker.topics.catalogue import Catalogue
+
+OTHER_VERSION = (
+    "workers of another version of starsieve are running under this prefix, and would decide differently. "
+    "To upgrade, stop them all, and then start the new ones: nothing is lost meanwhile"
+)
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +51,29 @@ async def open_catalogue(settings: WorkerSettings, admin: KafkaAdminClient) -> C
     if (count := len(catalogue.partitions(settings.topics.journal))) != 1:
         raise StarsieveError(f"the journal {settings.topics.journal} must have one partition, and has {count}")
     return catalogue
+
+
+async def check_journal(settings: WorkerSettings, catalogue: Catalogue) -> None:
+    """With a new journal and an empty Redis, only the group's offsets show that this is no first start."""
+    topics = settings.topics
+    offsets = await group_offsets(settings.kafka, topics.prefix, catalogue.partitions(*settings.inputs))
+    if {offset.metadata.partition(IN)[2] for offset in offsets.values()} - {"", catalogue.id_of(topics.journal)}:
+        raise StateLost(
+            f"the journal {topics.journal} was deleted: the group {topics.prefix} has read input into an earlier one. "
+            "To go on would publish old decisions again. Start under a new --prefix with --from latest, and import "
+            "an export (`starsieve export --redis` reads what Redis still holds)"
+        )
+
+
+async def check_group(settings: WorkerSettings, admin: KafkaAdminClient, stopped: bool = False) -> None:
+    """That no worker of another version runs, or with `stopped` none at all. A killed one takes a while to go."""
+    async for attempt in retrying(None, StarsieveError, longest=0.5, within=settings.session_seconds + 2):
+        with attempt:
+            group = admin.describe_groups([settings.topics.prefix])[settings.topics.prefix]
+            if group["members"] and stopped:
+                raise StarsieveError("workers are running: stop the workers first")
+            if group["members"] and group["protocol_data"] not in ("", group_protocol()):
+                raise StarsieveError(OTHER_VERSION)
 
 
 async def shard_count(settings: WorkerSettings, catalogue: Catalogue) -> int:

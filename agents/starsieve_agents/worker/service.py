@@ -9,11 +9,11 @@ import socket
 import sys
 from collections.abc import Coroutine
 from contextlib import suppress
+from functools import partial
 from typing import Any, NoReturn
 from uuid import uuid4
 
-from aiokafka.errors import KafkaError
-from faust.types import TP
+from aiokafka.errors import InconsistentGroupProtocolError, KafkaError
 from kafka import KafkaAdminClient
 
 from starsieve.errors import StarsieveError
@@ -26,24 +26,25 @@ from starsieve_agents.http.api.settings import HttpSettings
 from starsieve_agents.http.services import services
 from starsieve_agents.monitoring.metrics import Metrics
 from starsieve_agents.monitoring.watchdog import Watchdog
+from starsieve_agents.pipeline.deciding.owner import ShardOwner
 from starsieve_agents.pipeline.ingest import Ingest
+from starsieve_agents.pipeline.registry.redis import RedisRegistry
 from starsieve_agents.pipeline.services import run_on_leader
 from starsieve_agents.worker import preflight
-from starsieve_agents.worker.agents import clusterer as clustering
+from starsieve_agents.worker.agents.app import declare_agents, profiles_table
+from starsieve_agents.worker.agents.clusterer import keep_clustering
 from starsieve_agents.worker.agents.ingest import Intake
 from starsieve_agents.worker.agents.offsets import FirstStart, GroupOffsets, first_starts
-from starsieve_agents.worker.agents.table import RedisStore, shard_table
-from starsieve_agents.worker.agents.ticks import write_ticks
 from starsieve_agents.worker.compat.faust_internals import WorkerApp
+from starsieve_agents.worker.history.cache import TopicHistory
 from starsieve_agents.worker.queries.backend import WorkerBackend
-from starsieve_agents.worker.queries.history import TopicHistory
 from starsieve_agents.worker.queries.peers import Peers
 from starsieve_agents.worker.settings import WorkerSettings
-from starsieve_agents.worker.shards.owner import ShardOwner
-from starsieve_agents.worker.shards.progress import Progress
-from starsieve_agents.worker.shards.snapshots import Snapshots
+from starsieve_agents.worker.shards.output import KafkaOutput
 from starsieve_agents.worker.topics import clients
 from starsieve_agents.worker.topics.catalogue import Catalogue
+from starsieve_agents.worker.topics.journal import KafkaJournal
+from starsieve_agents.worker.topics.sender import Sender
 
 STOP_SECONDS = 8  # for each stage of a clean stop
 HANDOVER_SECONDS = 2
@@ -55,80 +56,82 @@ class Worker:
     def __init__(
         self, settings: WorkerSettings, ingest: Ingest, catalogue: Catalogue, starts: dict[str, FirstStart]
     ) -> None:
-        self._settings, self._catalogue = settings, catalogue
-        self._journal = catalogue.topics[settings.topics.journal].id
+        self._settings, topics = settings, settings.topics
         self._tasks: set[asyncio.Task[Any]] = set()
         self._ended: asyncio.Future[BaseException | None] = asyncio.get_running_loop().create_future()
-        name, prefix = f"{socket.gethostname()}:{os.getpid()}", settings.topics.prefix
-        token = f"{name}:{uuid4().hex[:8]}"
+        name = f"{socket.gethostname()}:{os.getpid()}"
+        token, metrics = f"{name}:{uuid4().hex[:8]}", Metrics()
 
-        self.metrics, self._watchdog = Metrics(), Watchdog(settings.stall_seconds)
         self._app = app = WorkerApp(settings)
-        snapshots = Snapshots(settings.redis.connect(), prefix, settings.shards, self._journal, token)
-        table = shard_table(app, snapshots, self.metrics)
-        self._store: RedisStore = table.data
-        self._history = history = TopicHistory(settings, catalogue)
-        tally = Progress(name, self.metrics, lambda forgettings: self._spawn(history.forget_everywhere(forgettings)))
-        self._deciding = deciding = ShardOwner(settings, catalogue, table, tally, self._watchdog)
-        offsets, reading = GroupOffsets(app, catalogue, starts, self._journal), self._watchdog.duty("reading the input")
-        self._intake = Intake(app, ingest, catalogue, offsets, deciding, self.metrics, reading)
-        self._peers = Peers(settings.redis, prefix, self._journal, token)
-        self.backend = WorkerBackend(
-            settings, ingest, history, self._intake, deciding, self._store, self._peers, tally, self._watchdog
+        self._registry = RedisRegistry(settings.redis, topics.prefix)
+        self._history = TopicHistory(settings, catalogue, self._registry)
+        journal = KafkaJournal(catalogue, topics.journal)
+        self._store = profiles_table(app, catalogue, metrics, token)
+        output = KafkaOutput(settings, catalogue, self._history.forget_everywhere)
+        self._owner = owner = ShardOwner(
+            journal,
+            self._store,
+            output,
+            metrics,
+            Watchdog(settings.stall_seconds),
+            settings.shards,
+            settings.snapshot_seconds,
         )
-        app.on_rebalance(self._revoked, self._assigned)
-
-        self.metrics.shards.set(settings.shards)
-        self.metrics.ready.set_function(self.backend.ready)
-        self.metrics.shards_owned.set_function(lambda: len(deciding.held))
-        self.metrics.journal_lag.set_function(lambda: deciding.lag)
-        self.metrics.profiles.set_function(lambda: sum(len(lane.decider.sieve) for lane in deciding.lanes))
-
-    def _revoked(self) -> None:
-        """Shards go on through a rebalance, and are given up only at its end: fencing makes that safe."""
-        self._deciding.rebalancing = True
-
-    def _assigned(self, assigned: set[TP]) -> None:
-        self._deciding.rebalancing = False
-        self._deciding.wanted = {tp.partition for tp in assigned if tp.topic == self._settings.topics.shards}
-        self._intake.reassigned()
+        self._intake = Intake(app, ingest, catalogue, GroupOffsets(app, catalogue, starts, journal.id), owner)
+        declare_agents(app, self._intake, owner, catalogue)
+        self._peers = Peers(settings.redis, topics.prefix, journal.id, token)
+        self._backend = WorkerBackend(
+            name,
+            owner,
+            ingest,
+            self._history,
+            self._registry,
+            self._intake,
+            Sender(catalogue, topics.profiles),
+            self._peers,
+        )
 
     async def run(self, http: HttpSettings, windows: WindowRules | None) -> None:
         """Returns after SIGTERM or SIGINT. Raises whatever has stopped a part of the worker."""
-        server = HttpServer(self.backend, http, self.metrics)
+        backend = self._backend
+        server = HttpServer(backend, http, backend.metrics)
         self._spawn(server.run())
         await asyncio.to_thread(warm_up, lambda: log.info("Compiling the filter's kernels; this happens once"))
-        await self._intake.start()
+        await asyncio.gather(self._intake.start(), self._history.start())
         gc.freeze()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, self._end)
-        self._watchdog.watch(_exit_with)
-        deciding = self._spawn(self._deciding.run())
-        self._spawn(self._run_faust())
-        self._spawn(self._store.write_behind())
-        committing = self._spawn(self._intake.keep_offsets())
-        self._spawn(self._peers.serve(self.backend.answer))
-        self._spawn(self._history.forgotten.keep_sharing())
-        followers = [self._spawn(write_ticks(self._settings, self._catalogue, self._intake, self._deciding))]
-        followers.append(self._spawn(run_on_leader(self.backend, services(http))))
-        if windows:
-            clusterer = clustering.supervise(self._settings, windows, self._journal, self._deciding.leads, self.metrics)
-            followers.append(self._spawn(clusterer))
+        self._owner.watchdog.watch(_exit_with)
+        self._owner.watchdog.guard_the_interpreter()
+        deciding = self._spawn(self._owner.run())
+        for work in (
+            self._run_faust(),
+            self._store.write_behind(),
+            self._peers.serve(backend.reply),
+            self._registry.keep(),
+        ):
+            self._spawn(work)
+        self._spawn(self._history.keep())
+        clusterer = {"Clustering": partial(keep_clustering, self._settings, windows)} if windows else {}
+        followers = [
+            self._spawn(self._intake.keep_offsets()),
+            self._spawn(run_on_leader(backend, services(http) | clusterer)),
+        ]
         try:
             if error := await self._ended:
                 raise error
         finally:
             log.info("Stopping")
             server.stop()
-            for follower in [*followers, committing]:
+            for follower in followers:
                 follower.cancel()
             # The decider first: once the group has moved on, it would be fenced in the middle of a transaction.
-            self._deciding.stop()
+            self._owner.stop()
             await _at_most(STOP_SECONDS, asyncio.shield(deciding), self._intake.commit())
             # The next owner loads a snapshot sooner than it replays the journal, but a slow Redis must not hold it up.
             saving = asyncio.create_task(self._store.flush())
             await asyncio.wait([saving], timeout=HANDOVER_SECONDS)
-            await _at_most(STOP_SECONDS, self._app.stop(), saving, self._history.forgotten.share())
+            await _at_most(STOP_SECONDS, self._app.stop(), saving, self._history.flush())
 
     async def _run_faust(self) -> None:
         starting = self._spawn(self._app.start())
@@ -163,6 +166,8 @@ def run_worker(settings: WorkerSettings, ingest: Ingest, http: HttpSettings, win
     with admin_client(settings.kafka) as admin:
         try:
             asyncio.new_event_loop().run_until_complete(_run(settings, ingest, http, windows, admin))
+        except InconsistentGroupProtocolError:
+            _exit_with(preflight.OTHER_VERSION)
         except (StarsieveError, KafkaError) as error:
             _exit_with(str(error))
         except KeyboardInterrupt:
@@ -182,9 +187,11 @@ async def _run(
             async with asyncio.timeout(settings.stall_seconds):
                 catalogue = await preflight.open_catalogue(settings, admin)
                 await preflight.check_shard_count(settings, catalogue)
+                await preflight.check_journal(settings, catalogue)
                 starts = await first_starts(settings, catalogue, redis)
         except TimeoutError:
             raise ServerError(f"Kafka at {settings.kafka.servers} does not answer: try `starsieve doctor`") from None
+    await preflight.check_group(settings, admin)
     worker = Worker(settings, ingest, catalogue, starts)
     await worker.run(http, windows)
 

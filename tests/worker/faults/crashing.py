@@ -37,32 +37,32 @@ def crash_after(owner, name, step, matters=lambda *_: True):
 
 def main():
     from starsieve_agents import cli
+    from starsieve_agents.pipeline.deciding.cohort import Cohort
     from starsieve_agents.worker.agents.ingest import Intake
     from starsieve_agents.worker.agents.offsets import GroupOffsets
-    from starsieve_agents.worker.shards.cohort import Cohort
-    from starsieve_agents.worker.shards.publisher import Publisher
+    from starsieve_agents.worker.shards.publisher import Transactions
     from starsieve_agents.worker.shards.snapshots import Snapshots
 
-    send, has_output = Publisher._send, {}
+    send, has_output = Transactions._send, {}
 
     async def noting_output(publisher, output):
         has_output[publisher] = bool(output)
         await send(publisher, output)
 
-    Publisher._send = noting_output
-    crash_after(Intake, "_copy", 1, lambda _, intake, spans: spans)
+    Transactions._send = noting_output
+    crash_after(Intake, "_copy", 1, lambda _, intake, kind, spans: any(span.records for span in spans))
     crash_after(GroupOffsets, "commit", 2)
     crash_after(Cohort, "apply", 3, lambda turn, *_: turn.output)
     for step, name in enumerate(["_send", "_add_position", "_commit"], start=4):
-        crash_after(Publisher, name, step, lambda _, publisher, *__: has_output.get(publisher))
+        crash_after(Transactions, name, step, lambda _, publisher, *__: has_output.get(publisher))
     crash_after(Snapshots, "_write", 7)
     cli.main(prog_name="starsieve")
 
 
 def watch_the_clusterer():
-    from starsieve_agents.worker.shards.publisher import Publisher
+    from starsieve_agents.worker.shards.publisher import Transactions
 
-    send = Publisher._send
+    send = Transactions._send
 
     async def send_and_die(publisher, output):
         await send(publisher, output)
@@ -70,7 +70,7 @@ def watch_the_clusterer():
             os.kill(os.getppid(), signal.SIGKILL)
             os.kill(os.getpid(), signal.SIGKILL)
 
-    Publisher._send = send_and_die
+    Transactions._send = send_and_die
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ import click
 
 from starsieve.windows.rules import WindowRules
 from starsieve_agents.cli.options import FOLDER, feedback_wait_option, http_options, map_option
+from starsieve_agents.connections.options import registry_options
+from starsieve_agents.connections.schema_registry import RegistrySettings
 from starsieve_agents.http.api.settings import HttpSettings
 from starsieve_agents.monitoring.logs import log_options
 from starsieve_agents.pipeline.clusterer.options import window_options
@@ -18,6 +20,7 @@ from starsieve_agents.pipeline.clusterer.options import window_options
 )
 @http_options
 @map_option
+@registry_options
 @feedback_wait_option
 @window_options
 @log_options
@@ -26,6 +29,7 @@ def command(
     history_mb: int,
     http: HttpSettings,
     mapping: tuple[str, ...],
+    registry: RegistrySettings | None,
     feedback_wait: float,
     windows: WindowRules | None,
 ) -> None:
@@ -34,8 +38,9 @@ def command(
 
     from starsieve_agents.embedded.backend import EmbeddedBackend
     from starsieve_agents.embedded.service import serve
+    from starsieve_agents.pipeline.decoding import Decoder
     from starsieve_agents.pipeline.ingest import Ingest
     from starsieve_agents.pipeline.mapping import FieldMapping
 
-    backend = EmbeddedBackend(data, Ingest(FieldMapping(mapping), feedback_wait), history_mb * 2**20)
+    backend = EmbeddedBackend(data, Ingest(FieldMapping(mapping), feedback_wait, Decoder(registry)), history_mb * 2**20)
     asyncio.run(serve(backend, http, windows))

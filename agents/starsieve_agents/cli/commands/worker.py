@@ -5,8 +5,15 @@ import click
 from starsieve.windows.rules import WindowRules
 from starsieve_agents.cli.options import feedback_wait_option, http_options, map_option
 from starsieve_agents.connections.kafka import KafkaSettings
-from starsieve_agents.connections.options import Decorator, kafka_options, redis_options, topic_options
+from starsieve_agents.connections.options import (
+    Decorator,
+    kafka_options,
+    redis_options,
+    registry_options,
+    topic_options,
+)
 from starsieve_agents.connections.redis import RedisSettings
+from starsieve_agents.connections.schema_registry import RegistrySettings
 from starsieve_agents.connections.topics import DEFAULT_SHARDS, Topics
 from starsieve_agents.http.api.settings import HttpSettings
 from starsieve_agents.monitoring.logs import log_options
@@ -51,6 +58,7 @@ def _seconds_option(name: str, default: float, least: float, summary: str) -> De
     help="Where an input topic is first read from: earliest, latest or a time.",
 )
 @map_option
+@registry_options
 @feedback_wait_option
 @http_options
 @window_options
@@ -65,6 +73,7 @@ def command(
     shards: int,
     start: Start,
     mapping: tuple[str, ...],
+    registry: RegistrySettings | None,
     feedback_wait: float,
     http: HttpSettings,
     windows: WindowRules | None,
@@ -73,9 +82,10 @@ def command(
     stall_timeout: float,
 ) -> None:
     """Run one Faust worker on Kafka and Redis. Start more to scale."""
+    from starsieve_agents.pipeline.decoding import Decoder
     from starsieve_agents.pipeline.ingest import Ingest
     from starsieve_agents.pipeline.mapping import FieldMapping
     from starsieve_agents.worker.service import run_worker
 
     settings = WorkerSettings(kafka, redis, topics, shards, start, session_timeout, snapshot_interval, stall_timeout)
-    run_worker(settings, Ingest(FieldMapping(mapping), feedback_wait), http, windows)
+    run_worker(settings, Ingest(FieldMapping(mapping), feedback_wait, Decoder(registry)), http, windows)

@@ -10,7 +10,7 @@ from starsieve_agents.pipeline.backend import Backend
 
 async def drip(backend: Backend, pause: float) -> None:
     """After the last story they come again under new ids, and are marked as repeats."""
-    await send(backend, "document", {"headline": "This record has no title or text, so it becomes a dead letter"})
+    await send(backend, "document", {"remark": "This record has no title or text, so it becomes a dead letter"})
     stories = sample.stories()
     for number in count(FIRST_STORIES):
         await asyncio.sleep(pause)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from starsieve.messages import Document, DocumentId, Feedback
 from starsieve.text.pages import Page
 from starsieve_agents.http.api.common import AnyRequest, Id, TheBackend, all_or_nothing, records
+from starsieve_agents.pipeline.ingest import unread_in
 from starsieve_agents.pipeline.journal import Arrived, Judged, Rejected, erasure
 from starsieve_agents.pipeline.questions import GetDocument, NotHeld
 
@@ -23,23 +24,25 @@ class Receipt(Struct, omit_defaults=True):
     ids: list[DocumentId]
     rejected: list[Refusal]
     detail: str | None = None
+    unread: list[str] = []  # fields that hold text and were not read
 
 
-class FeedbackReceipt(Struct):
+class FeedbackReceipt(Struct, omit_defaults=True):
     accepted: int
     waiting: list[DocumentId]  # not held now: these judgements wait for their documents
+    unread: list[str] = []
 
 
 @post("/api/documents", status_code=200, body=Document | list[Document])
 async def send_documents(request: AnyRequest, backend: TheBackend) -> Response[Receipt]:
-    """Take one document, an array or JSON Lines. If some are refused, the rest are taken and the status is 422."""
+    """Take one document, an array or JSON Lines. Any that are refused become dead letters, and the status is 422."""
     body = await request.body()
     events = await asyncio.to_thread(lambda: [backend.ingest.event("document", one) for one in records(request, body)])
     arrived = [event for event in events if isinstance(event, Arrived)]
     refusals = [Refusal(index, event.cause) for index, event in enumerate(events) if isinstance(event, Rejected)]
-    if arrived:
-        await backend.submit(arrived)
-    receipt = Receipt(len(arrived), [event.page.id for event in arrived], refusals)
+    if events:
+        await backend.submit(events)
+    receipt = Receipt(len(arrived), [event.page.id for event in arrived], refusals, unread=unread_in(events))
     if refusals:
         place = f"{len(refusals)} of {len(events)} were refused; item {refusals[0].index}: " if len(events) > 1 else ""
         receipt.detail = place + refusals[0].cause
@@ -73,7 +76,7 @@ async def send_feedback(request: AnyRequest, backend: TheBackend) -> FeedbackRec
         waiting += await backend.ask(NotHeld(profile_id, by_id_alone))
     if events:
         await backend.submit(events)
-    return FeedbackReceipt(len(events), waiting)
+    return FeedbackReceipt(len(events), waiting, unread_in(events))
 
 
 ROUTES = [send_documents, get_document, erase_document, send_feedback]

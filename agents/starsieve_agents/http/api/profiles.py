@@ -1,9 +1,9 @@
 """Routes that edit profiles and ask about them."""
 
 import asyncio
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
-from litestar import delete, get, post, put
+from litestar import Response, delete, get, post, put
 from litestar.params import FromQuery
 from msgspec import Struct
 
@@ -12,7 +12,6 @@ from starsieve.filtering.reports import Report, Suggestion, Summary, Verdict
 from starsieve.messages import Decision, Document, DocumentId, Profile, parse
 from starsieve.text.pages import accept
 from starsieve_agents.http.api.common import (
-    Accepted,
     AnyRequest,
     Id,
     Items,
@@ -23,6 +22,7 @@ from starsieve_agents.http.api.common import (
     records,
 )
 from starsieve_agents.pipeline.decoding import Record, decode
+from starsieve_agents.pipeline.ingest import unread_in
 from starsieve_agents.pipeline.journal import ProfileDeleted, ProfilePut
 from starsieve_agents.pipeline.mapping import payload
 from starsieve_agents.pipeline.questions import GetProfile, GetReport, NearMisses, Preview, WhyNot, WorthJudging
@@ -30,6 +30,11 @@ from starsieve_agents.pipeline.questions import GetProfile, GetReport, NearMisse
 
 class Profiles(Items[Summary], kw_only=True):
     total: int
+
+
+class ProfilesReceipt(Struct, omit_defaults=True):
+    accepted: int
+    unread: list[str] = []  # fields of examples that hold text and were not read
 
 
 class DocumentInQuestion(Struct):
@@ -51,12 +56,12 @@ async def list_profiles(
 
 
 @post("/api/profiles", status_code=200, body=Profile | list[Profile])
-async def put_profiles(request: AnyRequest, backend: TheBackend) -> Accepted:
+async def put_profiles(request: AnyRequest, backend: TheBackend) -> ProfilesReceipt:
     """Create or edit one profile or an array: all of them, or none if one is refused."""
     body = await request.body()
     if events := await asyncio.to_thread(lambda: all_or_nothing(backend, "profile", records(request, body))):
         await backend.submit(events)
-    return Accepted(len(events))
+    return ProfilesReceipt(len(events), unread_in(events))
 
 
 @get("/api/profiles/{id:str}")
@@ -66,14 +71,16 @@ async def get_profile(id: Id, backend: TheBackend) -> Profile:
 
 
 @put("/api/profiles/{id:str}", body=Profile)
-async def put_profile(id: Id, request: AnyRequest, backend: TheBackend) -> Profile:
+async def put_profile(id: Id, request: AnyRequest, backend: TheBackend) -> Response[Profile]:
     """Create a profile, or edit it and keep its feedback. The body need not repeat the id."""
     event = await asyncio.to_thread(
         backend.ingest.checked, "profile", Record(await request.body(), unquote(id).encode())
     )
     assert isinstance(event, ProfilePut)
     await backend.submit([event])
-    return event.profile
+    return Response(
+        event.profile, headers={"Starsieve-Unread": ",".join(map(quote, event.unread))} if event.unread else {}
+    )
 
 
 @delete("/api/profiles/{id:str}")

@@ -1,7 +1,8 @@
 """Applies journal entries to one filter, for some of the shards. It has no clock and no transport."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import blake2b
 from typing import Any
 
@@ -9,13 +10,13 @@ from msgspec import Struct
 
 from starsieve.errors import StarsieveError, UnknownDocument
 from starsieve.filtering.engine import Changes, Filter
-from starsieve.messages import Decision
+from starsieve.messages import Decision, DocumentId
+from starsieve.text.pages import Page
 from starsieve_agents.pipeline import journal
 from starsieve_agents.pipeline.dead_letters import DeadLetter
 from starsieve_agents.pipeline.deciding.waiting import PER_PROFILE, Held, WaitingFeedback
 from starsieve_agents.pipeline.journal import Arrived, Entry, Headers, Judged, Marks, Original, pack, unpack
-
-Parts = dict[str, bytes]
+from starsieve_agents.pipeline.ports import Decided, Parts
 
 # The decider's own state travels as one more part of the common state and of each profile, so it moves with them.
 OWN_PART = "@decider"
@@ -28,14 +29,6 @@ def shard_of(profile_id: str, shard_count: int) -> int:
 def engine_parts(parts: Mapping[str, bytes]) -> Parts:
     """Stored parts without the decider's own: what `Filter` and an export take."""
     return {name: part for name, part in parts.items() if name != OWN_PART}
-
-
-class Output(Struct):
-    """What one shard has to publish."""
-
-    decisions: list[Decision] = []
-    traces: dict[str, Headers] = {}  # by decision id
-    dead_letters: list[DeadLetter] = []
 
 
 class _ProfileState(Struct):
@@ -53,10 +46,10 @@ class Decider:
         self._shard_of: dict[str, int] = {}  # the profiles held here
         self._created: dict[str, float] = {}
         self._changed: set[str] = set()
-        self._outputs: defaultdict[int, Output] = defaultdict(Output)
+        self._outputs: defaultdict[int, Decided] = defaultdict(Decided)
         self._now = 0.0
 
-    def apply(self, entry: Entry) -> dict[int, Output]:
+    def apply(self, entry: Entry) -> dict[int, Decided]:
         """Returns the output by shard, for the shards that have any."""
         self._now = entry.time
         batch: list[Arrived] = []
@@ -71,7 +64,17 @@ class Decider:
                 self._decide(batch)
                 self._change(event)
         self._decide(batch)
-        outputs, self._outputs = self._outputs, defaultdict(Output)
+        return self._take_outputs()
+
+    def refuse(self, shard: int, refusal: journal.Rejected, time: float) -> dict[int, Decided]:
+        """A dead letter, if the shard is one of this decider's."""
+        self._now = time
+        if shard in self.shards:
+            self._refuse(shard, refusal.cause, refusal.original)
+        return self._take_outputs()
+
+    def _take_outputs(self) -> dict[int, Decided]:
+        outputs, self._outputs = self._outputs, defaultdict(Decided)
         return dict(outputs)
 
     def _decide(self, batch: list[Arrived]) -> None:
@@ -79,14 +82,21 @@ class Decider:
         if not batch:
             return
         traces = {(event.page.id, event.page.source): event.trace for event in batch if event.trace}
-        self._publish(self.sieve.process([event.page for event in batch]), traces)
+        pages = [event.page for event in batch]
+        analyses = [event.analysis for event in batch if event.analysis]
+        decisions = self.sieve.process(pages, analyses if len(analyses) == len(pages) else None)
+        self._publish(decisions, {page.id: page for page in pages}, traces)
         batch.clear()
 
-    def _publish(self, decisions: list[Decision], traces: Mapping[Any, Headers]) -> None:
+    def _publish(
+        self, decisions: list[Decision], pages: Mapping[DocumentId, Page], traces: Mapping[Any, Headers]
+    ) -> None:
         for decision in decisions:
-            output = self._outputs[self._shard_of[decision.profile_id]]
+            output, doc_id = self._outputs[self._shard_of[decision.profile_id]], decision.doc_id
             output.decisions.append(decision)
-            if traces and (trace := traces.get((decision.doc_id, decision.source))):
+            if page := pages.get(doc_id) or self.sieve.document(doc_id):
+                output.pages[doc_id] = page
+            if traces and (trace := traces.get((doc_id, decision.source))):
                 output.traces[decision.id] = trace
 
     def _change(self, event: journal.Event) -> None:
@@ -94,14 +104,15 @@ class Decider:
             case journal.ProfilePut(profile, sent) if self.owns(profile.id):
                 if profile.id not in self._shard_of:
                     self._register(profile.id, _ProfileState(sent, []))
-                self._publish(self.sieve.put_profile(profile), {})
+                self._publish(self.sieve.put_profile(profile), {}, {})
             case journal.ProfileImported(profile_id, parts) if self.owns(profile_id):
                 self.sieve.adopt(parts)
                 self._register(profile_id, _ProfileState(None, []))
             case journal.ProfileDeleted(profile_id) if profile_id in self._shard_of:
                 for held in self.waiting.of_profile(profile_id):
                     self._give_up(held, f"the profile {profile_id!r} was deleted before the document came")
-                self._remove(profile_id)
+                self.sieve.delete_profile(profile_id)
+                self._unregister(profile_id)
             case Judged(feedback) if self.owns(feedback.profile_id):
                 self._judge(event)
             case journal.Erased(doc_id):
@@ -153,8 +164,9 @@ class Decider:
     def owns(self, profile_id: str) -> bool:
         return shard_of(profile_id, self.shard_count) in self.shards
 
-    def profiles_of(self, shard: int) -> list[str]:
-        return [profile_id for profile_id, home in self._shard_of.items() if home == shard]
+    def profile_counts(self) -> dict[int, int]:
+        counts = Counter(self._shard_of.values())
+        return {shard: counts[shard] for shard in sorted(self.shards)}
 
     def _register(self, profile_id: str, state: _ProfileState) -> None:
         self._shard_of[profile_id] = shard_of(profile_id, self.shard_count)
@@ -164,10 +176,9 @@ class Decider:
         for held in state.waiting:
             self.waiting.add(held)
 
-    def _remove(self, profile_id: str) -> None:
+    def _unregister(self, profile_id: str) -> None:
         for held in self.waiting.of_profile(profile_id):
             self.waiting.remove(held.judged)
-        self.sieve.delete_profile(profile_id)
         del self._shard_of[profile_id]
         self._created.pop(profile_id, None)
         self._changed.discard(profile_id)
@@ -202,25 +213,40 @@ class Decider:
         self._changed.clear()
         return changes
 
-    def common_parts(self) -> Parts:
-        return {**self.sieve.common_parts(), OWN_PART: pack(self.marks)}
+    def copy(self, profile_ids: Collection[str] | None = None) -> "Decider":
+        """With these profiles, or with all."""
+        chosen = self._shard_of if profile_ids is None else profile_ids
+        profiles = {name: self.sieve.profile_parts(name) | self._own_part(name) for name in chosen}
+        common = self.sieve.common_parts() | {OWN_PART: pack(self.marks)}
+        return Decider.restore(common, profiles, self.shards, self.shard_count)
 
-    def profile_parts(self, profile_id: str) -> Parts:
-        return {**self.sieve.profile_parts(profile_id), **self._own_part(profile_id)}
+    @contextmanager
+    def without(self, profile_ids: Iterable[str]) -> Iterator[None]:
+        """These profiles miss what is applied meanwhile."""
+        absent = {profile_id: self.sieve.profile_parts(profile_id) for profile_id in profile_ids}
+        for profile_id in absent:
+            self.sieve.delete_profile(profile_id)
+        yield
+        for parts in absent.values():
+            self.sieve.resume(parts)
+
+    def _own_state(self, profile_id: str) -> _ProfileState:
+        return _ProfileState(self._created.get(profile_id), self.waiting.of_profile(profile_id))
 
     def _own_part(self, profile_id: str) -> Parts:
-        return {OWN_PART: pack(_ProfileState(self._created.get(profile_id), self.waiting.of_profile(profile_id)))}
+        return {OWN_PART: pack(self._own_state(profile_id))}
 
     def join(self, other: "Decider") -> None:
-        """Take over the shards of a decider at the same journal position. Their profiles count as changed."""
+        """Take over the shards of a decider at the same journal position, whose `changes` have just been taken."""
         self.shards |= other.shards
+        self.sieve.merge(other.sieve)
         for profile_id in other._shard_of:
-            parts = other.profile_parts(profile_id)
-            self.sieve.adopt(engine_parts(parts))
-            self._register(profile_id, unpack(parts[OWN_PART], _ProfileState))
+            self._register(profile_id, other._own_state(profile_id))
+        self._changed -= other._shard_of.keys()
 
     def release(self, shard: int) -> None:
-        """Give up a shard. `changes` reports its profiles as deleted: store only the changes of shards still owned."""
+        """Give up a shard. What is stored of it stays."""
         self.shards.discard(shard)
-        for profile_id in self.profiles_of(shard):
-            self._remove(profile_id)
+        for profile_id in [profile_id for profile_id, home in self._shard_of.items() if home == shard]:
+            self.sieve.release(profile_id)
+            self._unregister(profile_id)

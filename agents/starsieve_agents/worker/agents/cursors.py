@@ -28,6 +28,7 @@ class Span(NamedTuple):
     cursor: Cursor
     records: list[ConsumerRecord]
     end: int
+    first: int  # past the cursor if the records there have expired
 
     def mark_journalled(self) -> None:
         self.cursor.offset, self.cursor.announced = self.end, True
@@ -55,11 +56,14 @@ class InputReader:
     async def read(self, partitions: Iterable[TopicPartition], seconds: float) -> list[Span]:
         cursors = await self.prepare(partitions)
         fetched = await self._fetch({tp: cursor.offset for tp, cursor in cursors.items()}, seconds)
+        reached = {tp: records[0].offset if records else end for tp, (records, end) in fetched.items()}
+        starts = await self._catalogue.starts(tp for tp in cursors if reached.get(tp) != cursors[tp].offset)
         # With the same id before and after the fetch, the records cannot be another topic's.
         await self._catalogue.refresh()
-        return [
-            Span(tp, cursors[tp], records, end)
-            for tp, (records, end) in fetched.items()
-            if cursors[tp].topic_id == self._catalogue.id_of(tp.topic)
-            and (end != cursors[tp].offset or (end and not cursors[tp].announced))
-        ]
+        spans = []
+        for tp, cursor in cursors.items():
+            start = max(cursor.offset, starts.get(tp, 0))
+            records, end = fetched.get(tp, ([], start))
+            if cursor.topic_id == self._catalogue.id_of(tp.topic) and (end != cursor.offset or not cursor.announced):
+                spans.append(Span(tp, cursor, records, end, min(start, reached.get(tp, start))))
+        return spans

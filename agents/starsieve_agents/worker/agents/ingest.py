@@ -1,124 +1,122 @@
-"""The ingest agent: copies the input topics to the journal, profiles first."""
+"""Copies the input topics to the journal, profiles first."""
 
 import asyncio
+import logging
 import time
 from collections import Counter, deque
-from collections.abc import AsyncIterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.errors import KafkaError
 
+from starsieve.messages.fields import unread_notice
 from starsieve_agents.connections.errors import ServerError
-from starsieve_agents.monitoring.metrics import Metrics
-from starsieve_agents.monitoring.watchdog import Duty
-from starsieve_agents.pipeline.ingest import Ingest
-from starsieve_agents.pipeline.journal import Event, Kind, packed_entries
+from starsieve_agents.pipeline.deciding.owner import ShardOwner
+from starsieve_agents.pipeline.ingest import Ingest, unread_in
+from starsieve_agents.pipeline.journal import Kind
 from starsieve_agents.worker.agents.cursors import InputReader, Span
-from starsieve_agents.worker.agents.entries import entries_of
+from starsieve_agents.worker.agents.entries import entries_of, events_of
 from starsieve_agents.worker.agents.offsets import GroupOffsets
-from starsieve_agents.worker.compat.faust_internals import AsFetched, WorkerApp
+from starsieve_agents.worker.compat.faust_internals import WorkerApp
 from starsieve_agents.worker.compat.kafka_internals import Fetched, fetch_from
-from starsieve_agents.worker.shards.owner import ShardOwner
 from starsieve_agents.worker.topics import clients
 from starsieve_agents.worker.topics.catalogue import Catalogue
-from starsieve_agents.worker.topics.journal import JournalWriter
+from starsieve_agents.worker.topics.clients import PASSING
 
-GATHER_SECONDS = 0.02  # between fetches: the cost is per batch, hardly per record
-LEAD = 2  # batches that the journal may run ahead of this worker's decisions
-PASSING = (KafkaError, ServerError, TimeoutError)  # tried again, until the watchdog ends the worker
+GATHER_SECONDS = 0.02  # between fetches: the cost is per fetch, hardly per record
+LEAD = 2  # fetches that the journal may run ahead of this worker's decisions
+JOURNALLED = "starsieve-journalled"  # the header of a profile record that the journal with this id holds already
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
-class Batch:
+class Fetch:
     spans: list[Span]
     taken: bool = False
+    journalled: bool = False
     handled: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class Intake:
     def __init__(
-        self,
-        app: WorkerApp,
-        ingest: Ingest,
-        catalogue: Catalogue,
-        offsets: GroupOffsets,
-        deciding: ShardOwner,
-        metrics: Metrics,
-        duty: Duty,
+        self, app: WorkerApp, ingest: Ingest, catalogue: Catalogue, offsets: GroupOffsets, owner: ShardOwner
     ) -> None:
-        self._app, self._ingest, self._catalogue, self._offsets = app, ingest, catalogue, offsets
-        self._deciding, self._metrics, self._duty = deciding, metrics, duty
+        self._app, self._ingest, self._catalogue, self._offsets, self._owner = app, ingest, catalogue, offsets, owner
+        self._metrics, self._duty = owner.progress.metrics, owner.watchdog.duty("reading the input")
         self._topics = app.settings.topics
-        self._journal = JournalWriter(app.settings.kafka, self._topics.journal)
-        self._thread = ThreadPoolExecutor(1, "ingest")
+        self.journalled = JOURNALLED, catalogue.topics[self._topics.journal].id.encode()
         self._inputs = InputReader(catalogue, partial(app.with_consumer, fetch_from), offsets.locate)
         # A reader of its own: the profiles may be another worker's partition, and to wait for it could deadlock.
         self._profile_consumer = AIOKafkaConsumer(**clients.input_options(app.settings.kafka))
         self._profiles = InputReader(catalogue, self._fetch_profiles, offsets.locate)
         self._copying = asyncio.Lock()
-        self._last: Batch | None = None
-        self._last_fetch = 0.0
+        self._under_way: list[Fetch] = []
+        self._last_fetch, self._position = 0.0, 0
         self._written: deque[int] = deque([0] * LEAD, LEAD)
         self.lag = 0
-
-        app.batches = self
-        app.agent(app.topic(*app.settings.inputs, schema=AsFetched(), acks=False), name="ingest")(self._agent)
+        for topic in app.settings.inputs:
+            self._metrics.input_expired.labels(topic)  # an alert on its increase needs the zero
 
     async def start(self) -> None:
-        await asyncio.gather(self._journal.start(), self._profile_consumer.start())
+        await self._profile_consumer.start()
 
     def reassigned(self) -> None:
         """Another worker may have read on in the meantime."""
         self._inputs.cursors = {}
 
-    async def next_batch(self, partitions: set[TopicPartition]) -> Batch | None:
-        """Fetches only when the agent and the decider have room, which bounds the memory."""
-        if self._last is not None:
+    def mark(self, topic_id: str, partition: int) -> int:
+        """An offset below which the journal holds all of this input partition."""
+        return max((one.decider.marks.next_offset(topic_id, partition) for one in self._owner.cohorts), default=0)
+
+    async def fetch(self, partitions: set[TopicPartition]) -> dict[TopicPartition, Fetch]:
+        """Only when the agents and the decider have room, which bounds the memory."""
+        if self._under_way:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._last.handled.wait(), 1)
-            if self._last.taken and not self._last.handled.is_set():
-                return None
-            self._last = None
-        if not await self._deciding.reached(self._written[0], seconds=1):
+                async with asyncio.timeout(1):
+                    for fetch in self._under_way:
+                        await fetch.handled.wait()
+            if any(fetch.taken and not fetch.handled.is_set() for fetch in self._under_way):
+                return {}
+            self._under_way = []
+            self._written.append(self._position)
+        if not await self._owner.reached(self._written[0], seconds=1):
             self._duty.done()  # the decider answers for this wait
-            return None
+            return {}
         await asyncio.sleep(self._last_fetch + GATHER_SECONDS - time.monotonic())
         try:
             spans = await self._inputs.read(partitions, seconds=1)
         except PASSING as error:
             await self._stumble(error)
-            return None
-        self._last_fetch = time.monotonic()
+            return {}
+        self._last_fetch, fetches = time.monotonic(), dict[str, Fetch]()
+        for span in spans:
+            fetches.setdefault(span.partition.topic, Fetch([])).spans.append(span)
         if not spans:
             self._duty.done()
-            return None
-        self._last = Batch(spans)
-        return self._last
+        self._under_way = list(fetches.values())
+        return {fetch.spans[0].partition: fetch for fetch in self._under_way}
 
-    async def _agent(self, batches: AsyncIterable[Batch]) -> None:
-        async for batch in batches:
-            batch.taken = True
-            try:
-                await self._copy_profiles()
-                await self._copy([span for span in batch.spans if span.partition.topic != self._topics.profiles])
-            except PASSING as error:
-                await self._stumble(error)
-            else:
-                for span in batch.spans:
-                    span.mark_journalled()
+    async def journal(self, kind: Kind, fetch: Fetch) -> None:
+        """If it fails, the cursors stay where they are, and the records are fetched again."""
+        fetch.taken = True
+        try:
+            await self.copy_profiles()
+            if kind != "profile":
+                await self._copy(kind, fetch.spans)
+        except PASSING as error:
+            await self._stumble(error)
+        else:
+            for span in fetch.spans:
+                span.mark_journalled()
+            fetch.journalled = True
+            if all(other.journalled for other in self._under_way):
                 self._duty.done()
-            batch.handled.set()
+        fetch.handled.set()
 
-    async def submit(self, events: Sequence[Event], moment: float | None = None) -> int:
-        """Journal events that come from no topic. Returns the position after them."""
-        await self._copy_profiles()
-        return await self._journal.append([list(packed_entries(moment or time.time(), events))])
-
-    async def _copy_profiles(self) -> None:
+    async def copy_profiles(self) -> None:
         """Up to the topic's present end, so that what was sent after a profile always finds it."""
         async with self._copying:
             topic_id = self._catalogue.id_of(self._topics.profiles)
@@ -126,11 +124,13 @@ class Intake:
             while self._catalogue.id_of(self._topics.profiles) == topic_id:
                 cursors = await self._profiles.prepare(ends)
                 for tp, cursor in cursors.items():
-                    cursor.offset = max(cursor.offset, self._deciding.mark(cursor.topic_id, tp.partition))
+                    cursor.offset = max(cursor.offset, self.mark(cursor.topic_id, tp.partition))
                 if all(cursor.offset >= ends[tp] for tp, cursor in cursors.items()):
                     return
                 if spans := await self._profiles.read(ends, seconds=0.2):
-                    await self._copy(spans)
+                    for span in spans:
+                        span.records[:] = [one for one in span.records if self.journalled not in one.headers]
+                    await self._copy("profile", spans)
                     self._duty.done()
             raise ServerError(f"the topic {self._topics.profiles} was deleted while it was being read")
 
@@ -139,26 +139,22 @@ class Intake:
             self._profile_consumer.assign(list(offsets))
         return await fetch_from(self._profile_consumer, offsets, seconds)
 
-    async def _copy(self, spans: list[Span]) -> None:
-        if not spans:
-            return
-        chains = await asyncio.get_running_loop().run_in_executor(self._thread, lambda: list(map(self._entries, spans)))
-        self._written.append(await self._journal.append(chains))  # step 1
+    async def _copy(self, kind: Kind, spans: list[Span]) -> None:
+        with self._duty.excused():  # each record has a cap of its own
+            chains = await asyncio.to_thread(lambda: [self._entries(kind, span) for span in spans])
+        positions = await asyncio.gather(*map(self._owner.journal.append, chains))  # step 1
+        self._position = max(self._position, *positions)
         for span in spans:
             span.mark_journalled()
-            self._metrics.ingested.labels(self._kind(span.partition.topic)).inc(len(span.records))
+            self._metrics.ingested.labels(kind).inc(len(span.records))
 
-    def _entries(self, span: Span) -> list[bytes]:
-        return entries_of(span, self._kind(span.partition.topic), self._ingest)
-
-    def _kind(self, topic: str) -> Kind:
-        return (
-            "profile"
-            if topic == self._topics.profiles
-            else "feedback"
-            if topic == self._topics.feedback
-            else "document"
-        )
+    def _entries(self, kind: Kind, span: Span) -> list[bytes]:
+        events = events_of(span, kind, self._ingest)
+        if partly_read := [event for event in events if event.unread]:
+            self._metrics.unread_text.inc(len(partly_read))
+            for name in unread_in(partly_read):
+                _report_unread(span.partition.topic, name)
+        return entries_of(span, events)
 
     async def _stumble(self, error: Exception) -> None:
         self._duty.stumbled(error)
@@ -186,3 +182,8 @@ class Intake:
         for topic in self._app.settings.inputs:
             self._metrics.input_lag.labels(topic).set(lag[topic])
         self.lag = lag.total()
+
+
+@lru_cache(maxsize=1000)  # so it is said once
+def _report_unread(topic: str, name: str) -> None:
+    log.warning("%s: %s; name it with --map text=FIELD", topic, unread_notice([name]))

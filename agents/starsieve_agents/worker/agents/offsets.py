@@ -17,6 +17,7 @@ from starsieve_agents.worker.settings import WorkerSettings
 from starsieve_agents.worker.topics.catalogue import Catalogue
 
 REQUEST_SECONDS = 10
+IN = " in "  # an offset is committed with a note: the id of its topic, this, and the id of the journal
 
 log = logging.getLogger(__name__)
 
@@ -75,4 +76,4 @@ class GroupOffsets:
             log.debug("The input offsets were not committed this time: %r", error)
 
     def _note(self, topic_id: str) -> str:
-        return f"{topic_id} in {self._journal}"
+        return f"{topic_id}{IN}{self._journal}"

@@ -1,12 +1,12 @@
 """Every use of Faust's private parts, each with its reason. The version is pinned.
 
-Faust gives the worker its consumer group, its agent's stream and the assignment of its table. Its per-record path,
+Faust gives the worker its consumer group, its agents' streams and the assignment of its table. Its per-record path,
 its offsets, its producer, its web server and its signal handlers are not used.
 """
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, Protocol, TypeVar, cast
 
 import faust
@@ -19,6 +19,7 @@ from faust.tables.manager import TableManager
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 
+from starsieve_agents.pipeline.journal import fingerprint
 from starsieve_agents.worker.settings import WorkerSettings
 from starsieve_agents.worker.topics.clients import input_options
 
@@ -27,9 +28,14 @@ Result = TypeVar("Result")
 FAUST_LOG = logging.getLogger("faust")  # a subclass would log Faust's chatter under our name
 
 
-class BatchSource(Protocol):
-    async def next_batch(self, partitions: set[TopicPartition]) -> object | None:
-        """The value of the stream's next event, or None after a second or so without one."""
+def group_protocol() -> str:
+    """Kafka admits no member whose protocol differs from its group's, so two engines never share a deployment."""
+    return f"starsieve-{fingerprint()}"
+
+
+class Fetcher(Protocol):
+    async def fetch(self, partitions: set[TopicPartition]) -> Mapping[TopicPartition, object]:
+        """The values of the streams' next events, each under one of its partitions. Empty after a second or so."""
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
@@ -62,8 +68,7 @@ class _Consumer(driver.Consumer):
 
     async def _getmany(self, active_partitions: Any, timeout: float) -> Any:
         partitions = {TopicPartition(*tp) for tp in active_partitions if not self._is_changelog_tp(tp)}
-        batch = await self.app.batches.next_batch(partitions)
-        return {} if batch is None else {TP(*min(partitions)): [batch]}
+        return {TP(*tp): [value] for tp, value in (await self.app.fetcher.fetch(partitions)).items()}
 
     def _to_message(self, tp: TP, record: Any) -> ConsumerMessage:
         # Faust drops an event whose offset is below the last one's, so all have the same.
@@ -74,13 +79,13 @@ class _Consumer(driver.Consumer):
         return 0  # asked for statistics only, and raises if a rebalance has just taken the partition
 
     async def perform_seek(self) -> None:
-        """The batch source seeks. Faust would move the consumer under it."""
+        """The fetcher seeks. Faust would move the consumer under it."""
 
     def verify_event_path(self, now: float, tp: TP) -> None:
         """Faust's warnings of slow streams follow acknowledgements, which are off."""
 
     def on_buffer_full(self, tp: TP) -> None:
-        """Faust would pause the partition for a second. The batch source waits for the agent instead."""
+        """Faust would pause the partition for a second. The fetcher waits for the agent instead."""
 
 
 class _Transport(driver.Transport):
@@ -88,6 +93,10 @@ class _Transport(driver.Transport):
 
 
 class _Assignor(PartitionAssignor):
+    @property
+    def name(self) -> str:
+        return group_protocol()
+
     def metadata(self, topics: set[str]) -> Any:
         # Only shards need to stay where they are. Faust would keep input partitions that no longer exist.
         held = self._assignment.actives
@@ -109,7 +118,7 @@ class _Boot(BootStrategy):
     enable_kafka_producer = False  # it cannot take part in our transactions, and only logs a failed send
 
 
-class AsFetched(faust.Schema[Any, Any]):
+class _AsFetched(faust.Schema[Any, Any]):
     """Hands the batch to the agent untouched."""
 
     def loads_value(self, app: Any, message: Any, **_: Any) -> Any:
@@ -121,7 +130,7 @@ class WorkerApp(faust.App):
 
     logger = FAUST_LOG
     BootStrategy = _Boot
-    batches: BatchSource
+    fetcher: Fetcher
 
     def __init__(self, settings: WorkerSettings) -> None:
         self.settings = settings
@@ -129,6 +138,7 @@ class WorkerApp(faust.App):
             settings.topics.prefix,
             broker=[f"kafka://{address}" for address in settings.kafka.addresses],
             agent_supervisor=mode.CrashingSupervisor,  # by default an agent that raises is restarted quietly
+            env={},  # Faust would read some seventy variables, with names as common as APP_VERSION
             PartitionAssignor=_Assignor,
             TableManager=_Tables,
             broker_request_timeout=settings.stall_seconds,
@@ -143,17 +153,24 @@ class WorkerApp(faust.App):
     def _new_transport(self) -> _Transport:
         return _Transport(self.conf.broker_consumer, self)
 
+    def _init_fixups(self) -> list[Any]:
+        return []  # with DJANGO_SETTINGS_MODULE set, Faust would set up Django
+
+    def fetches(self, *topics: str) -> Any:
+        """The source of an agent's stream."""
+        return self.topic(*topics, schema=_AsFetched(), acks=False)
+
     def _create_directories(self) -> None:
         """Nothing is kept on disk."""
 
-    def on_rebalance(self, started: Callable[[], None], ended: Callable[[set[TP]], None]) -> None:
-        """Ends sooner than `on_rebalance_complete`, which waits for the recovery of a changelog that is empty."""
+    def on_rebalance(self, started: Callable[[], None], ended: Callable[[set[int]], None]) -> None:
+        """`ended` gets the shards, sooner than `on_rebalance_complete`, which first recovers an empty changelog."""
 
         async def revoked(*_: Any, **__: Any) -> None:
             started()
 
         async def assigned(_app: WorkerApp, partitions: set[TP], **_: Any) -> None:
-            ended(partitions)
+            ended({tp.partition for tp in partitions if tp.topic == self.settings.topics.shards})
 
         cast(Any, self.on_partitions_revoked).connect(revoked, weak=False)
         cast(Any, self.on_partitions_assigned).connect(assigned, weak=False)

@@ -3,18 +3,19 @@
 import asyncio
 import logging
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 from uuid import uuid4
 
 from msgspec import Struct
 from redis import RedisError
 
 from starsieve.filtering.reports import Summary
+from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.redis import RedisSettings
-from starsieve_agents.pipeline.deciding.decider import Parts
+from starsieve_agents.connections.retrying import retrying
 from starsieve_agents.pipeline.journal import pack, unpack
 from starsieve_agents.pipeline.operations import ProcessStatus
+from starsieve_agents.pipeline.ports import Unavailable
 
 ANSWER_SECONDS = 3
 KEPT_SECONDS = 30  # an answer that nobody collects
@@ -22,19 +23,20 @@ KEPT_SECONDS = 30  # an answer that nobody collects
 log = logging.getLogger(__name__)
 
 
-class Question(Struct):
-    about: Literal["status", "summaries", "profile"]
-    position: int = 0  # the answer must reflect the journal up to here
-    profile_id: str = ""
+class Enquiry(Struct):
+    about: str  # "status", "summaries", or the name of a Question's class
+    position: int = 0  # the reply must reflect the journal up to here
+    question: bytes = b""
     asker: str = ""
     reply_to: str = ""
 
 
-class Answer(Struct):
-    shards: list[int] = []  # those that it speaks for
-    status: ProcessStatus | None = None
+class Reply(Struct):
+    shards: list[int] = []  # those that the summaries are of
     summaries: list[Summary] = []
-    parts: Parts | None = None
+    status: ProcessStatus | None = None
+    answer: bytes | None = None
+    error: tuple[str, str] | None = None  # its class and its message
 
 
 class Peers:
@@ -44,35 +46,37 @@ class Peers:
         self._channel = f"{prefix}:questions:{journal}"  # channels span Redis's databases, and prefixes may not
         self._answering: set[asyncio.Task[None]] = set()
 
-    async def ask(self, question: Question) -> AsyncGenerator[Answer, None]:
-        """The answers of the other workers, as long as they come in time. Raises ServerError."""
-        question.asker, question.reply_to = self._name, f"{self._prefix}:answers:{uuid4().hex}"
-        with self._redis.explained():
-            listeners = await self._client.publish(self._channel, pack(question))
-            for _ in range(listeners - 1):
-                if not (reply := await self._client.blpop([question.reply_to], ANSWER_SECONDS)):
-                    return
-                yield unpack(reply[1], Answer)
+    async def ask(self, enquiry: Enquiry, seconds: float = ANSWER_SECONDS) -> AsyncGenerator[Reply, None]:
+        """The replies of the other workers, as long as each comes in time. Raises Unavailable."""
+        enquiry.asker, enquiry.reply_to = self._name, f"{self._prefix}:answers:{uuid4().hex}"
+        try:
+            with self._redis.explained():
+                listeners = await self._client.publish(self._channel, pack(enquiry))
+                for _ in range(listeners - 1):
+                    if not (reply := await self._client.blpop([enquiry.reply_to], seconds)):
+                        return
+                    yield unpack(reply[1], Reply)
+        except ServerError as error:
+            raise Unavailable(str(error)) from None
 
-    async def serve(self, answer: Callable[[Question], Awaitable[Answer]]) -> None:
+    async def serve(self, reply: Callable[[Enquiry], Awaitable[Reply]]) -> None:
         """For ever."""
-        while True:
-            with suppress(RedisError, OSError):
+        async for attempt in retrying(None, (RedisError, OSError), longest=0.5):
+            with attempt:
                 async with self._client.pubsub(ignore_subscribe_messages=True) as subscription:
                     await subscription.subscribe(self._channel)
                     while True:
                         if message := await subscription.get_message(timeout=5):
-                            task = asyncio.create_task(self._reply(message["data"], answer))
+                            task = asyncio.create_task(self._reply(message["data"], reply))
                             self._answering.add(task)
                             task.add_done_callback(self._answering.discard)
-            await asyncio.sleep(0.5)
 
-    async def _reply(self, packed: bytes, answer: Callable[[Question], Awaitable[Answer]]) -> None:
+    async def _reply(self, packed: bytes, reply: Callable[[Enquiry], Awaitable[Reply]]) -> None:
         try:
-            question = unpack(packed, Question)
-            if question.asker != self._name:
-                reply = pack(await answer(question))
+            enquiry = unpack(packed, Enquiry)
+            if enquiry.asker != self._name:
+                packed = pack(await reply(enquiry))
                 async with self._client.pipeline() as pipe:
-                    await pipe.rpush(question.reply_to, reply).expire(question.reply_to, KEPT_SECONDS).execute()
+                    await pipe.rpush(enquiry.reply_to, packed).expire(enquiry.reply_to, KEPT_SECONDS).execute()
         except Exception as error:
             log.warning("Another worker's question was not answered: %r", error)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from starsieve.errors import UnreadableState
 from starsieve_agents.connections.redis import RedisSettings
-from starsieve_agents.pipeline.deciding.decider import Parts, engine_parts
+from starsieve_agents.pipeline.deciding.decider import engine_parts
+from starsieve_agents.pipeline.ports import Parts
 from starsieve_agents.worker.shards.snapshots import Snapshots, stored_keys
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
@@ -11,32 +11,34 @@ from aiokafka.partitioner import murmur2
 from aiokafka.structs import OffsetAndMetadata
 
 from starsieve_agents.connections.kafka import KafkaSettings
-from starsieve_agents.pipeline.journal import Headers
 from starsieve_agents.worker.compat.kafka_internals import abandon, committed_offsets, include_group, include_partitions
 from starsieve_agents.worker.topics import clients
-
-# Key, value and headers.
-OutputRecord = tuple[bytes | None, bytes | None, Headers]
+from starsieve_agents.worker.topics.clients import KafkaRecord
 
 
-class Records(NamedTuple):
+class TimedRecords(NamedTuple):
     topic: str
     time: float
-    records: list[OutputRecord]
+    records: list[KafkaRecord]
 
 
-async def published_position(kafka: KafkaSettings, name: str, journal: str) -> OffsetAndMetadata | None:
-    """None if nothing was ever published, or if Kafka has forgotten it."""
-    partition = TopicPartition(journal, 0)
-    consumer = clients.reader(kafka, group_id=name)
+async def group_offsets(
+    kafka: KafkaSettings, group: str, partitions: list[TopicPartition]
+) -> dict[TopicPartition, OffsetAndMetadata]:
+    consumer = clients.reader(kafka, group_id=group)
     try:
         await consumer.start()
-        return (await committed_offsets(consumer, [partition])).get(partition)
+        return await committed_offsets(consumer, partitions)
     finally:
         await consumer.stop()
 
 
-class Publisher:
+async def published_position(kafka: KafkaSettings, name: str, journal: str) -> OffsetAndMetadata | None:
+    """None if nothing was ever published, or if Kafka has forgotten it."""
+    return (await group_offsets(kafka, name, [TopicPartition(journal, 0)])).get(TopicPartition(journal, 0))
+
+
+class Transactions:
     """After any error, whether the transaction took place is unknown: close it, and take over anew.
 
     A broker that shuts down while it holds a partition's only copy can record a commit and skip its markers. The output
@@ -51,9 +53,14 @@ class Publisher:
         self.note = ""  # a few words that are committed with the position
 
     @classmethod
-    async def take_over(cls, kafka: KafkaSettings, name: str, journal: str, outputs: Iterable[str] = ()) -> Self:
-        """Fences the last publisher of this name, and settles its last transaction in the output topics."""
-        publisher = cls(clients.producer(kafka, name), name, journal)
+    async def take_over(cls, kafka: KafkaSettings, name: str, journal: str, outputs: Mapping[str, int]) -> Self:
+        """Fences the last publisher of this name, and settles its last transaction in the output topics.
+
+        `outputs` has the record limit of each.
+        """
+        publisher = cls(
+            clients.producer(kafka, min(outputs.values(), default=clients.BATCH_BYTES), name), name, journal
+        )
         try:
             async with asyncio.timeout(clients.TRANSACTION_SECONDS):
                 await publisher._producer.start()
@@ -66,7 +73,7 @@ class Publisher:
             raise
         return publisher
 
-    async def publish(self, output: Iterable[Records], position: int, thorough: bool = True) -> None:
+    async def publish(self, output: Iterable[TimedRecords], position: int, thorough: bool = True) -> None:
         """The steps are numbered as in docs/guarantees.md."""
         async with asyncio.timeout(clients.TRANSACTION_SECONDS):
             await self._producer.begin_transaction()
@@ -87,7 +94,7 @@ class Publisher:
         include_partitions(producer, partitions)
         await producer.commit_transaction()
 
-    async def _send(self, output: Iterable[Records]) -> None:
+    async def _send(self, output: Iterable[TimedRecords]) -> None:
         """Awaits every delivery: aiokafka would commit after one has failed."""
         batches: defaultdict[tuple[str, int], list[Any]] = defaultdict(lambda: [self._producer.create_batch()])
         for topic, time, records in output:

@@ -1,26 +1,28 @@
 """Changes the number of shards, with no worker running. It can be run again after a crash at any point."""
 
 import asyncio
-from collections.abc import Callable
+import time
 from dataclasses import replace
 
-from aiokafka import TopicPartition
 from kafka import KafkaAdminClient
 
 from starsieve.errors import StarsieveError
 from starsieve_agents.connections.admin import describe_topics, ensure_topics
+from starsieve_agents.connections.retrying import retrying
 from starsieve_agents.monitoring.metrics import Metrics
 from starsieve_agents.monitoring.watchdog import Watchdog
 from starsieve_agents.pipeline.deciding.decider import shard_of
+from starsieve_agents.pipeline.deciding.owner import ShardOwner
+from starsieve_agents.pipeline.journal import packed_entries
+from starsieve_agents.pipeline.ports import ShardState
 from starsieve_agents.worker import preflight
-from starsieve_agents.worker.agents.table import shard_table
+from starsieve_agents.worker.agents.app import profiles_table
 from starsieve_agents.worker.compat.faust_internals import WorkerApp
 from starsieve_agents.worker.settings import WorkerSettings
-from starsieve_agents.worker.shards.owner import ShardOwner
-from starsieve_agents.worker.shards.progress import Progress
-from starsieve_agents.worker.shards.publisher import Publisher
-from starsieve_agents.worker.shards.snapshots import ShardState, Snapshots, stored_keys
+from starsieve_agents.worker.shards.output import KafkaOutput
+from starsieve_agents.worker.shards.snapshots import Snapshots, stored_keys
 from starsieve_agents.worker.topics.catalogue import Catalogue
+from starsieve_agents.worker.topics.journal import KafkaJournal
 
 OWNER = "reshard"
 
@@ -30,7 +32,7 @@ async def reshard(settings: WorkerSettings, admin: KafkaAdminClient) -> int:
     topics = settings.topics
     if topics.journal not in describe_topics(admin, [topics.journal]):
         raise StarsieveError(f"there is no deployment with the prefix {topics.prefix!r}: {topics.journal} is missing")
-    await _until(lambda: not _members(admin, topics.prefix), settings.session_seconds + 2, "stop the workers first")
+    await preflight.check_group(settings, admin, stopped=True)
     catalogue = await preflight.open_catalogue(settings, admin)
     try:
         old = await preflight.shard_count(settings, catalogue)
@@ -42,10 +44,13 @@ async def reshard(settings: WorkerSettings, admin: KafkaAdminClient) -> int:
                 Snapshots(redis, topics.prefix, settings.shards, catalogue.topics[topics.journal].id, OWNER).save(
                     states
                 )
-                await _publish_positions(settings, states[0].position)
+                await _publish_positions(settings, catalogue, states[0].position)
             if len(catalogue.partitions(topics.shards)) != settings.shards:
                 admin.delete_topics([topics.shards])
-                await _until(lambda: bool(ensure_topics(admin, topics.plan(settings.shards))), 30, "run it again")
+                async for attempt in retrying(None, StarsieveError, longest=0.2, within=30):
+                    with attempt:
+                        if not ensure_topics(admin, topics.plan(settings.shards)):
+                            raise StarsieveError(f"{topics.shards} is still being deleted: run the command again")
             for count, keys in stored_keys(redis, topics.prefix).items():
                 if count != settings.shards:
                     redis.unlink(*keys)
@@ -54,44 +59,27 @@ async def reshard(settings: WorkerSettings, admin: KafkaAdminClient) -> int:
     return old
 
 
-def _members(admin: KafkaAdminClient, group: str) -> int:
-    return len(admin.describe_groups([group])[group]["members"])
-
-
-async def _until(condition: Callable[[], bool], seconds: float, advice: str) -> None:
-    for _ in range(int(seconds * 10)):
-        if condition():
-            return
-        await asyncio.sleep(0.1)
-    raise StarsieveError(f"the shard count cannot be changed now: {advice}")
-
-
 async def _drain(settings: WorkerSettings, catalogue: Catalogue) -> list[ShardState]:
     """Decide and publish the rest of the journal as a worker would, so that all shards stand at one position."""
-    journal, metrics, watchdog = settings.topics.journal, Metrics(), Watchdog(settings.stall_seconds)
-    snapshots = Snapshots(
-        settings.redis.connect(), settings.topics.prefix, settings.shards, catalogue.topics[journal].id
-    )
-    table = shard_table(WorkerApp(settings), snapshots, metrics)
-    deciding = ShardOwner(settings, catalogue, table, Progress(OWNER, metrics, lambda _: None), watchdog)
-    deciding.wanted = set(range(settings.shards))
-    (end,) = (await catalogue.ends([TopicPartition(journal, 0)])).values()
-    stalled: list[str] = []
-    watchdog.watch(stalled.append)
-    running = asyncio.create_task(deciding.run())
+    journal, metrics = KafkaJournal(catalogue, settings.topics.journal), Metrics()
+    store = profiles_table(WorkerApp(settings), catalogue, metrics, OWNER)
+    output, watchdog = KafkaOutput(settings, catalogue), Watchdog(settings.stall_seconds)
+    owner = ShardOwner(journal, store, output, metrics, watchdog, settings.shards)
+    owner.wanted, stalled = set(range(settings.shards)), list[str]()
     try:
-        while not (running.done() or (deciding.ready and len(deciding.lanes) == 1 and deciding.position >= end)):
-            if stalled:
-                raise StarsieveError(stalled[0])
-            await asyncio.sleep(0.05)
-        deciding.stop()
-        await running
+        end = await journal.append(list(packed_entries(time.time(), [])))
+        watchdog.watch(stalled.append)
+        while not (stalled or (owner.ready and len(owner.cohorts) == 1 and owner.position >= end)):
+            await owner.step()
+        if stalled:
+            raise StarsieveError(stalled[0])
+        owner.stop()
+        await owner.run()
     finally:
-        running.cancel()
-        await deciding.close()
-    if set(deciding.held) != deciding.wanted:
+        await asyncio.gather(owner.close(), journal.close())
+    if set(owner.held) != owner.wanted:
         raise StarsieveError("a shard was taken away: stop the workers, and run the command again")
-    return [table[shard] for shard in deciding.held]
+    return [store[shard] for shard in owner.held]
 
 
 def _divide(states: list[ShardState], count: int) -> dict[int, ShardState]:
@@ -102,12 +90,11 @@ def _divide(states: list[ShardState], count: int) -> dict[int, ShardState]:
     return divided
 
 
-async def _publish_positions(settings: WorkerSettings, position: int) -> None:
+async def _publish_positions(settings: WorkerSettings, catalogue: Catalogue, position: int) -> None:
     """Shard 0 comes last: the count that is noted with its position is the deployment's."""
     for shard in reversed(range(settings.shards)):
-        publisher = await Publisher.take_over(settings.kafka, settings.shard_name(shard), settings.topics.journal)
-        publisher.note = str(settings.shards)
+        publisher = await KafkaOutput(settings, catalogue).take_over(shard)
         try:
-            await publisher.publish([], position)
+            await publisher.publish([], position, thorough=True)
         finally:
             await publisher.close()

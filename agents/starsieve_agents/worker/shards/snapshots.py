@@ -8,7 +8,6 @@ any writer's is right, and the later position wins. Changes are written only ont
 import re
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
@@ -17,8 +16,8 @@ from redis import Redis
 from redis.exceptions import OutOfMemoryError
 
 from starsieve.errors import UnreadableState
-from starsieve_agents.pipeline.deciding.decider import Parts
 from starsieve_agents.pipeline.journal import pack, unpack
+from starsieve_agents.pipeline.ports import Parts, ShardState, difference
 
 CHUNK_BYTES = 4 * 2**20
 ATOMIC_BYTES = 128 * 2**20  # larger writes are staged: Redis refuses a transaction past a gigabyte
@@ -26,15 +25,6 @@ STAGING_SECONDS = 3600
 PRESENT = b"\0"  # a field of every hash, since Redis keeps no empty one
 
 Fields = dict[bytes, bytes | None]  # None deletes
-
-
-@dataclass(frozen=True)
-class ShardState:
-    """Never changed in place: a later state shares the dictionaries that are still the same."""
-
-    position: int
-    common: Parts
-    profiles: dict[str, Parts]
 
 
 class Head(Struct, frozen=True):
@@ -85,10 +75,6 @@ class Snapshots:
             if self._client.mget(keys) == before:
                 self._bases |= {shard: (heads[shard], state) for shard, state in states.items()}
                 return states
-
-    def latest_common(self) -> Parts:
-        latest = max(self.heads().values(), key=lambda head: head.position, default=None)
-        return {} if latest is None else _named(self._client.hgetall(latest.common).items()).get("", {})
 
     def save(self, states: Mapping[int, ShardState]) -> dict[int, Head]:
         """Write, in one atomic step, those of these states that are ahead of Redis. They share one position.
@@ -210,8 +196,7 @@ def _named(fields: Iterable[tuple[bytes, bytes]]) -> dict[str, Parts]:
 
 
 def _changes(old: Parts, new: Parts, profile_id: str) -> Fields:
-    names = (name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
-    return {f"{name}\0{profile_id}".encode(): new.get(name) for name in names}
+    return {f"{name}\0{profile_id}".encode(): part for name, part in difference(old, new).items()}
 
 
 def _profile_changes(old: dict[str, Parts], new: dict[str, Parts]) -> Fields:

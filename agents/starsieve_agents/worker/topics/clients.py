@@ -4,20 +4,26 @@ import logging
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka.errors import KafkaError
 
+from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.topics import MESSAGE_BYTES
+from starsieve_agents.pipeline.journal import Headers
 
 REQUEST_MS = 15_000
 TRANSACTION_SECONDS = 30
 REPEAT_SECONDS = 30
 # aiokafka logs these as faults, though every first start and every rebalance has them.
 PASSING_STATES = ("GroupCoordinatorNotAvailableError", "Marking the coordinator dead", "because it is rebalancing")
-BATCH_BYTES = 512 * 2**10  # fits a topic that has Kafka's default limit
+BATCH_BYTES = 512 * 2**10
+PASSING = (KafkaError, ServerError, TimeoutError)  # tried again, until the watchdog ends the worker
+
+KafkaRecord = tuple[bytes | None, bytes | None, Headers]  # key, value and headers
 
 
 def reader_options(kafka: KafkaSettings) -> dict[str, Any]:
-    return kafka.client_options() | {
+    return kafka.client_options(asynchronous=True) | {
         "client_id": "starsieve",
         "enable_auto_commit": False,
         "isolation_level": "read_committed",
@@ -39,16 +45,16 @@ def reader(kafka: KafkaSettings, **options: Any) -> AIOKafkaConsumer:
     return AIOKafkaConsumer(**reader_options(kafka) | options)
 
 
-def producer(kafka: KafkaSettings, transactional_id: str | None = None) -> AIOKafkaProducer:
+def producer(kafka: KafkaSettings, record_limit: int, transactional_id: str | None = None) -> AIOKafkaProducer:
     return AIOKafkaProducer(
-        **kafka.client_options(),
+        **kafka.client_options(asynchronous=True),
         client_id=transactional_id or "starsieve",
         enable_idempotence=True,
         transactional_id=transactional_id,
         transaction_timeout_ms=TRANSACTION_SECONDS * 1000,
         request_timeout_ms=REQUEST_MS,
         max_request_size=MESSAGE_BYTES,
-        max_batch_size=BATCH_BYTES,
+        max_batch_size=min(BATCH_BYTES, record_limit),
         metadata_max_age_ms=60_000,
         retry_backoff_ms=20,  # a transaction that follows closely on another waits this long
     )

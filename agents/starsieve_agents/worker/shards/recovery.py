@@ -1,0 +1,2 @@
+async def recover(settings, catalogue, states):
+    return {}
