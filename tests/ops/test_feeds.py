@@ -7,9 +7,9 @@ import pytest
 from ops.local_site import MODIFIED, Site, rss
 from starsieve.errors import UnreadableState
 from starsieve.text.pages import accept
+from starsieve_agents.cli.output.problems import ToldProblems as Problems
 from starsieve_agents.sources.feeds.entries import feed_documents
 from starsieve_agents.sources.feeds.polling import Poller, load_state
-from starsieve_agents.sources.files.problems import Problems
 
 ATOM = b"""<feed xmlns="http://www.w3.org/2005/Atom"><title>Farm news</title>
 <entry><id>tag:b</id><title type="html">&lt;b&gt;Corn&lt;/b&gt; &amp;amp; oats</title><link href="/b"/>

@@ -1,18 +1,20 @@
 """The arguments and options of every command that reads documents."""
 
-import codecs
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from starsieve.errors import InvalidInput
 from starsieve_agents.cli.options import map_option
+from starsieve_agents.sources.files.choices import DateStyle, Format, text_encoding
 
-FORMATS = ("jsonl", "json", "csv", "tsv", "text", "html", "lines", "feed")
+if TYPE_CHECKING:
+    from starsieve_agents.sources.files.reader import Record
+
 ONE_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-DATE_STYLES = ("day-first", "month-first", "spreadsheet", "epoch")
 
 
 class InputPath(click.Path):
@@ -24,11 +26,9 @@ class InputPath(click.Path):
 
 def _known_encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
     try:
-        if name:
-            "a".encode(name)
-    except LookupError:
-        raise click.BadParameter(f"{name!r} is not a text encoding") from None
-    return None if name is None else "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+        return text_encoding(name)
+    except InvalidInput as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -39,27 +39,49 @@ def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--format",
         "file_format",
-        type=click.Choice(FORMATS, case_sensitive=False),
+        type=click.Choice(get_args(Format), case_sensitive=False),
         help="Of the input, if its name does not say. text and html: a document a file; lines: a document a line.",
     )
     @click.option("--encoding", callback=_known_encoding, metavar="NAME", help="Of the input, if not UTF-8.")
-    @click.option("--dates", type=click.Choice(DATE_STYLES), help="How to read times like 01/02/2024 or 45323.")
+    @click.option("--dates", type=click.Choice(get_args(DateStyle)), help="How to read times like 01/02/2024 or 45323.")
     @wraps(command)
     def reading(
         *arguments: Any,
         files: tuple[Path, ...],
         mapping: tuple[str, ...],
-        file_format: str | None,
+        file_format: Format | None,
         encoding: str | None,
-        dates: str | None,
+        dates: DateStyle | None,
         **values: Any,
     ) -> None:
+        from starsieve_agents.cli.output.problems import REMEDIES, ToldProblems
+        from starsieve_agents.cli.output.progress import working
         from starsieve_agents.pipeline.mapping import FieldMapping
         from starsieve_agents.sources.files.reader import Reader
 
-        reader = Reader(files, FieldMapping(mapping), "csv" if file_format == "tsv" else file_format, encoding, dates)
+        problems, progress = ToldProblems(REMEDIES), partial(working, "Reading")
+        reader = Reader(files, FieldMapping(mapping), file_format, encoding, dates, problems, progress)
         command(*arguments, reader=reader, **values)
         if reader.problems.count:
             raise click.ClickException(reader.problems.summary())
 
     return reading
+
+
+def read_all(path: Path) -> list["Record"]:
+    """The documents in a file or folder that an option names, with no fields but a document's. All must be good."""
+    from starsieve.messages.fields import document_fields
+    from starsieve_agents.cli.output.problems import PLAIN_REMEDIES, ToldProblems
+    from starsieve_agents.sources.files.reader import Reader
+
+    reader = Reader([path], problems=ToldProblems(PLAIN_REMEDIES))
+    records = [record._replace(fields=dict(document_fields(record.fields).fields)) for record in reader.records()]
+    if reader.problems.count:
+        raise InvalidInput(f"{path}: {reader.problems.summary()}")
+    return records
+
+
+def read_one(path: Path) -> "Record":
+    if len(records := read_all(path)) != 1:
+        raise InvalidInput(f"{path} must hold one document, not {len(records):,}")
+    return records[0]

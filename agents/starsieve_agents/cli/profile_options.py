@@ -27,8 +27,8 @@ def profile_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_profiles(*arguments: Any, names: tuple[str, ...], backfill: bool, **values: Any) -> Any:
         from msgspec.structs import replace
 
+        from starsieve_agents.cli.input_options import read_all
         from starsieve_agents.sources.files.profiles import as_profile, read_profiles
-        from starsieve_agents.sources.files.reader import read_all
 
         fields = {name: value for name in PROFILE_FIELDS if (value := values.pop(name))}
         if not fields and names and all(name == "-" or Path(name).exists() for name in names):

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from starsieve.errors import InvalidInput
-from starsieve.messages import Document
+from starsieve.messages.fields import CONTENT, FIELDS, STANDS_FOR, folded
+from starsieve.messages.paths import value_at
+from starsieve_agents.pipeline import cloudevents
 
-FIELDS = Document.__struct_fields__
-CONTENT = ("title", "text", "html")
 OBJECTS = ("meta", "views")
 
 
@@ -21,11 +21,16 @@ class FieldMapping:
             parent, dot, _ = field.partition(".")
             if not equals or parent not in (OBJECTS if dot else FIELDS):
                 raise InvalidInput(
-                    f"the mapping {rule!r} is not FIELD=PATH, where FIELD is one of {', '.join(FIELDS)}, "
+                    f"the mapping {rule!r} is not FIELD=PATH, where FIELD is one of {', '.join(sorted(FIELDS))}, "
                     "meta.NAME or views.NAME"
                 )
             self.paths[field] = path
         self.paths = dict(sorted(self.paths.items()))  # `meta` before `meta.NAME`
+        self.content_names = frozenset(_first_step(self.paths[field]) for field in CONTENT if self.paths.get(field))
+        # What the rules take, or leave out, must not come in again under a usual name.
+        left_out = (name for name, field in STANDS_FOR.items() if self.paths.get(field) == "")
+        taken = (_first_step(path) for path in self.paths.values())
+        self._settled = {*left_out, *self.content_names, *(name for name in taken if name in STANDS_FOR)}
 
     def __bool__(self) -> bool:
         return bool(self.paths)
@@ -37,11 +42,13 @@ class FieldMapping:
             return fields
         assert isinstance(record, dict)
         scope = {**record, **fields, "@event": record, **(outside or {})}
-        found = {field: _follow(scope, path) if path else None for field, path in self.paths.items()}
+        found = {field: value_at(scope, path) if path else None for field, path in self.paths.items()}
         if not any(value is not None and self.paths[field][0] != "@" for field, value in found.items()):
             # Not the mapped shape: a plain document, as `starsieve send` writes it, keeps its own fields.
             found = {field: value for field, value in found.items() if value is not None or not self.paths[field]}
-        document = dict(fields)
+        document = {
+            name: value for name, value in fields.items() if name in FIELDS or folded(name) not in self._settled
+        }
         for field, value in found.items():
             parent, dot, name = field.partition(".")
             if not dot:
@@ -55,24 +62,13 @@ class FieldMapping:
         return document
 
 
+def _first_step(path: str) -> str:
+    return folded(path.partition(".")[0])
+
+
 def payload(record: object) -> dict[str, Any]:
     """The record's fields; for a CloudEvent, those of its data."""
     if not isinstance(record, dict):
         found = "null" if record is None else f"a {type(record).__name__}"
         raise InvalidInput(f"a record must be a JSON object, not {found}")
-    if "specversion" not in record or not ("data" in record or "data_base64" in record):
-        return record
-    if isinstance(data := record.get("data"), str):
-        return {"html" if str(record.get("datacontenttype")).startswith("text/html") else "text": data}
-    if not isinstance(data, dict):
-        raise InvalidInput("a CloudEvent must hold text or a JSON object in `data`")
-    return data
-
-
-def _follow(value: Any, path: str) -> Any:
-    if isinstance(value, dict) and path in value:  # a name may itself hold dots, as CSV columns do
-        return value[path]
-    step, dot, rest = path.partition(".")
-    if isinstance(value, list) and step.isdecimal() and int(step) < len(value):
-        return _follow(value[int(step)], rest) if dot else value[int(step)]
-    return _follow(value[step], rest) if isinstance(value, dict) and step in value else None
+    return cloudevents.fields_in(record) if cloudevents.is_event(record) else record

@@ -63,9 +63,11 @@ def document_fields(record: Mapping[str, Any]) -> Read:
         raise InvalidInput(f"`{found[0]}` holds a list of documents: send each as a record of its own")
     fields = {name: value for name, value in record.items() if name in FIELDS}
     used, has_body = set(fields), _has_body(fields)
-    for field, names in _other_names(tuple(islice(record, MOST_FIELDS))).items():
+    for field, names in other_names(record).items():
         if fields.get(field) in (None, "") and not (field in ("text", "html") and has_body):
             used.update(_fill(fields, field, {name: record[name] for name in names}))
+        if field == "time":  # a date in words is no text
+            used.update(names)
     fewest = FEWEST_WORDS if _has_body(fields) else FEWEST_WORDS_BESIDE_TITLE
     unread = [
         str(name)[:100]
@@ -75,6 +77,11 @@ def document_fields(record: Mapping[str, Any]) -> Read:
     if unread and all(fields.get(name) is None for name in CONTENT):
         raise InvalidInput(f"a document needs a `title`, `text` or `html`; its text seems to be in `{unread[0]}`")
     return Read(fields, unread[:MOST_NAMED])
+
+
+def other_names(record: Mapping[str, Any]) -> dict[str, list[str]]:
+    """For each field, the record's other names that stand for it, best first."""
+    return _other_names(tuple(islice(record, MOST_FIELDS)))
 
 
 def message_fields(message: Mapping[str, Any]) -> Read:
@@ -152,7 +159,6 @@ def _has_body(fields: dict[str, Any]) -> bool:
 
 @lru_cache(maxsize=256)  # the records of one sender mostly have the same keys
 def _other_names(names: tuple[str, ...]) -> dict[str, list[str]]:
-    """For each field, the record's names that stand for it, best first."""
     spelled = {folded(name): name for name in names if name not in FIELDS}
     found = {
         field: [spelled[name] for name in (field, *USUAL_NAMES.get(field, ())) if name in spelled]

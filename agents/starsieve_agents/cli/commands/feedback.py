@@ -39,9 +39,9 @@ def command(
 ) -> None:
     """Tell a profile that documents are relevant, or not."""
     from starsieve.messages import Feedback, parse
+    from starsieve_agents.cli.input_options import read_one
     from starsieve_agents.cli.output.progress import counted, note
     from starsieve_agents.sources.files.judgements import read_judgements
-    from starsieve_agents.sources.files.reader import read_one
 
     verdicts = [verdict for verdict, given in ((True, relevant), (False, not_relevant), (None, undo)) if given]
     if judgements_file and not (profile_id or verdicts or star or document):

@@ -98,8 +98,8 @@ def why_not(
     api: "Api", profile_id: str, doc_id: str | None, document: Path | None, text: str | None, as_json: bool
 ) -> None:
     """Say which stage turns a document down."""
+    from starsieve_agents.cli.input_options import read_one
     from starsieve_agents.cli.output.rows import show_rows
-    from starsieve_agents.sources.files.reader import read_one
 
     if [doc_id, document, text].count(None) != 2:
         raise click.UsageError("give one of DOCUMENT, --document and --text")

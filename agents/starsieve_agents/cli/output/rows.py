@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from starsieve.messages.paths import value_at
 from starsieve_agents.cli.output.progress import hide_bars
 from starsieve_agents.cli.output.terminal import printable, result_console
 
@@ -46,14 +47,6 @@ def write_json_lines(rows: Iterable[object]) -> None:
             hide_bars()  # the next program in the pipe may print to the same terminal
         sys.stdout.buffer.write(lines)
         sys.stdout.buffer.flush()
-
-
-def value_at(row: Any, column: str) -> Any:
-    if column in row:
-        return row[column]
-    for name in column.split("."):
-        row = row.get(name) if isinstance(row, dict) else None
-    return row
 
 
 def heading(column: str) -> str:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from starsieve_agents.cli.output.rows import Row, value_at
+from starsieve.messages.paths import value_at
+from starsieve_agents.cli.output.rows import Row
 
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 

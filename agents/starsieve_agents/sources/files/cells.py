@@ -8,6 +8,7 @@ import orjson
 
 from starsieve.errors import InvalidInput
 from starsieve_agents.sources.files.names import Names
+from starsieve_agents.sources.files.problems import Mendable
 
 # Not with a leading zero, and not so long that a float would round it: those are codes.
 NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?")
@@ -71,7 +72,7 @@ def _object(fields: dict[str, Any], name: str) -> dict[str, Any]:
     if not isinstance(cell := fields.get(name), str):
         return {}
     if not isinstance(value := _json(cell), dict):
-        raise InvalidInput(f"the column `{name}` must hold a JSON object; --map {name}= leaves it out")
+        raise Mendable(f"the column `{name}` must hold a JSON object", "column", f"{name}=")
     return value
 
 

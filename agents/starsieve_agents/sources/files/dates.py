@@ -4,14 +4,46 @@ import re
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from starsieve.errors import InvalidInput
 from starsieve_agents.sources.files.cells import number_in
+from starsieve_agents.sources.files.problems import Mendable
 
 DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([./-])(\d{1,2})\2\d{2,4}")
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 LARGEST_SPREADSHEET_DAY = 100_000  # the year 2173; as epoch seconds, 2 January 1970
-# The names that e-mail and RSS dates define (RFC 5322). Others, such as IST, mean several zones.
-ZONE_HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+# The names that e-mail and RSS dates define (RFC 5322), and those that mean one zone. IST, for one, means several.
+ZONE_HOURS = {
+    "UT": 0,
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+    "AKST": -9,
+    "AKDT": -8,
+    "HST": -10,
+    "WET": 0,
+    "WEST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "MEZ": 1,
+    "MESZ": 2,
+    "EET": 2,
+    "EEST": 3,
+    "MSK": 3,
+    "HKT": 8,
+    "SGT": 8,
+    "AWST": 8,
+    "JST": 9,
+    "KST": 9,
+    "AEST": 10,
+    "AEDT": 11,
+    "NZST": 12,
+    "NZDT": 13,
+}
+BEFORE_OFFSET = re.compile(r"\b(?:GMT|UTC?)\s*(?=[+-]\d)")  # dateutil would reverse the sign, as POSIX does
 
 
 class Dates:
@@ -36,9 +68,7 @@ class Dates:
         if self._style == "epoch" or not 0 < number < LARGEST_SPREADSHEET_DAY:
             return number
         if self._style != "spreadsheet":
-            raise InvalidInput(
-                f"the time {number} may count days or seconds: give --dates spreadsheet or --dates epoch"
-            )
+            raise Mendable(f"the time {number} may count days or seconds", "date count")
         return (SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))).isoformat()
 
     def _spelled(self, text: str) -> str:
@@ -48,17 +78,14 @@ class Dates:
         try:
             # dateutil fills what is missing from a default: two defaults show whether it had to.
             one, other = (
-                parse(text[:100], default=default, dayfirst=day_first, tzinfos=_zone)
+                parse(BEFORE_OFFSET.sub("", text[:100]), default=default, dayfirst=day_first, tzinfos=_zone)
                 for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
             )
             if one == other:
                 return one.isoformat()
         except (ValueError, OverflowError, KeyError):
             pass
-        raise InvalidInput(
-            f"the time {text[:100]!r} is not a whole date in a known zone: "
-            "write it like 2024-01-31T09:30:00Z, or leave it out with --map time="
-        )
+        raise Mendable(f"the time {text[:100]!r} is not a whole date in a known zone", "time")
 
     def _day_first(self, text: str) -> bool:
         found = DAY_AND_MONTH.search(text)
@@ -70,9 +97,9 @@ class Dates:
             # With dots, the day comes first wherever dates are written so.
             self._style = shown or ("day-first" if found[2] == "." else None)
         if self._style is None and first != second:
-            raise InvalidInput(f"the time {text!r} is ambiguous: give --dates day-first or --dates month-first")
+            raise Mendable(f"the time {text!r} is ambiguous", "date order")
         if shown and shown != self._style:
-            raise InvalidInput(f"the time {text!r} is {shown}, but this file's dates are {self._style}")
+            raise Mendable(f"the time {text!r} is {shown}, but this file's dates are {self._style}", "date order")
         return self._style == "day-first"
 
 

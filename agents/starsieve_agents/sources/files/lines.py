@@ -6,13 +6,14 @@ from typing import Any, TextIO
 
 from starsieve.errors import InvalidInput
 from starsieve.messages import limits
+from starsieve_agents.sources.files.problems import Mendable
 
 Line = tuple[int, str]
 # A record or the reason why there is none, with the number of its first line.
 Parsed = tuple[int, Any | InvalidInput]
 
 TOO_LONG = f"the record is larger than the limit of {limits.RECORD_BYTES:,} bytes"
-UNDECODABLE = "the text is not in the expected encoding: name the file's with --encoding, such as cp1252 or utf-16"
+UNDECODABLE = "the text is not in the expected encoding"
 
 
 def numbered_lines(file: TextIO) -> Iterator[Line]:
@@ -34,7 +35,7 @@ def checked(text: str) -> str:
     try:
         size = len(text) if text.isascii() else len(text.encode())
     except UnicodeEncodeError:
-        raise InvalidInput(UNDECODABLE) from None
+        raise Mendable(UNDECODABLE, "encoding") from None
     if size > limits.RECORD_BYTES:
         raise InvalidInput(TOO_LONG)
     return text

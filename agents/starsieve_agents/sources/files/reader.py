@@ -1,26 +1,31 @@
 """Documents from files, folders and standard input. A bad record is reported, and the rest go on."""
 
-import shlex
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from starsieve.errors import InvalidInput
+from starsieve.messages.fields import document_fields, other_names, unread_notice
+from starsieve.messages.paths import value_at
 from starsieve.text.pages import Page, accept
-from starsieve_agents.cli.output.progress import note, working
 from starsieve_agents.pipeline.mapping import FieldMapping
 from starsieve_agents.sources.files.cells import items_in, typed_fields
+from starsieve_agents.sources.files.choices import DateStyle, Format
 from starsieve_agents.sources.files.dates import Dates
-from starsieve_agents.sources.files.formats import Parser
-from starsieve_agents.sources.files.names import Names, folded
-from starsieve_agents.sources.files.problems import Problems
+from starsieve_agents.sources.files.formats import Parser, Part
+from starsieve_agents.sources.files.names import Names
+from starsieve_agents.sources.files.pipes import PromptBatches, full_batches
+from starsieve_agents.sources.files.problems import Mendable, Problems
 from starsieve_agents.sources.files.sources import STDIN, Source, find_sources
 
 BATCH_RECORDS = 2048
 BATCH_CHARACTERS = 4 * 2**20
 PROGRESS_RECORDS = 64
+# Takes the number of bytes to read, if it is known. What it gives takes the bytes read, and a line on the progress.
+Progress = Callable[[int | None], AbstractContextManager[Callable[[float, str], object]]]
 
 
 class Record(NamedTuple):
@@ -35,7 +40,7 @@ class Record(NamedTuple):
 
     def labels(self, column: str) -> list[str]:
         """The items in a column, which is found in any letter case or by a dotted path. None there gives []."""
-        return items_in(_find(self.fields, column))
+        return items_in(value_at(self.fields, column))
 
 
 class Reader:
@@ -43,115 +48,102 @@ class Reader:
         self,
         paths: Sequence[Path],
         mapping: FieldMapping | None = None,
-        format: str | None = None,
+        format: Format | None = None,
         encoding: str | None = None,
-        dates: str | None = None,
+        dates: DateStyle | None = None,
+        problems: Problems | None = None,
+        progress: Progress = lambda total: nullcontext(lambda done, detail: None),
     ) -> None:
         self.paths = paths
-        self.problems = Problems()
-        self._mapping = mapping or FieldMapping()
-        self._names = Names(self._mapping)
-        self._parser = Parser(self._names, encoding)
-        self._format, self._dates = format, dates
-        self._source = Source(STDIN, None)
-        self._hinted = False
+        self.problems = problems or Problems()
+        self._names = Names(mapping or FieldMapping())
+        self._parser = Parser(self._names, encoding, self.problems)
+        self._format, self._dates, self._progress = format, dates, progress
+        self._noticed: set[tuple[str, str]] = set()  # in the file in hand: each remedy, and the field that needs it
 
     def pages(self) -> Iterator[Page]:
         return (record.page for record in self.records())
 
     def records(self) -> Iterator[Record]:
+        return self._records(self._sources())
+
+    def batches(self) -> Iterable[list[Record]]:
+        """A batch also ends when a pipe runs dry, so that `tail -f` gets its answers at once."""
+        sources = self._sources()
+        batched = PromptBatches if any(source.size is None for source in sources) else full_batches
+        return batched(
+            self._records(sources), lambda one: max(1 / BATCH_RECORDS, len(one.page.text) / BATCH_CHARACTERS)
+        )
+
+    def _sources(self) -> list[Source]:
         if not self.paths and sys.stdin.isatty():
             raise InvalidInput("name a file or a folder, or pipe documents in")
-        sources = list(find_sources(self.paths or [STDIN], self._format))
+        return list(find_sources(self.paths or [STDIN], self._format, self.problems))
+
+    def _records(self, sources: list[Source]) -> Iterator[Record]:
         sizes = [source.size for source in sources]
         count = done = 0
-        with working("Reading", None if None in sizes else sum(filter(None, sizes))) as report:
-            for self._source, size in zip(sources, sizes, strict=True):
-                for record in self._read(self._source):
+        with self._progress(None if None in sizes else sum(filter(None, sizes))) as report:
+            for source in sources:
+                before = count + self.problems.count
+                for record in self._read(source):
                     count += 1
                     if count % PROGRESS_RECORDS == 0:
-                        report(done + self._source.bytes_read(), f"{count:,} documents")
+                        report(done + source.bytes_read(), f"{count:,} documents")
                     yield record
-                done += size or 0
-
-    def batches(self) -> Iterator[list[Record]]:
-        """A batch also ends when a pipe runs dry, so that `tail -f` gets its answers at once."""
-        batch: list[Record] = []
-        size = 0
-        for record in self.records():
-            batch.append(record)
-            size += len(record.page.text)
-            if len(batch) == BATCH_RECORDS or size >= BATCH_CHARACTERS or self._source.is_idle():
-                yield batch
-                batch, size = [], 0
-        if batch:
-            yield batch
+                if count + self.problems.count == before and source.path != STDIN:
+                    self.problems.notice(source.name, "the file holds no documents")
+                done += source.size or 0
 
     def _read(self, source: Source) -> Iterator[Record]:
-        dates, name = Dates(self._dates), source.name
+        self._noticed.clear()
         try:
             with source.open() as file:
-                for line, value in self._parser.parse(source, file):
-                    try:
-                        fields = self._fields(value, dates)
-                        page = accept(fields)
-                        if not (page.text or self._hinted):
-                            self._hint_at_text(name, fields, page)
-                        yield Record(page, fields, name, line)
-                    except InvalidInput as error:
-                        self.problems.report(_place(name, line), str(error))
+                for part in self._parser.parse(source, file):
+                    dates, name = Dates(self._dates), source.name + part.sheet
+                    for line, value in part.records:
+                        try:
+                            yield self._record(value, part, dates, name, line)
+                        except InvalidInput as error:
+                            self.problems.report(_place(name, line), error)
         except (InvalidInput, OSError, EOFError, UnicodeError, zlib.error) as error:
-            self.problems.report(name, str(error))
+            self.problems.report(source.name, error)
 
-    def _hint_at_text(self, file: str, fields: dict[str, Any], page: Page) -> None:
-        """A title beside a `body` is a valid document, but hardly what the user meant."""
-        if fields.keys().isdisjoint(("text", "html")):
-            for name, value in fields.items():
-                if (
-                    isinstance(value, str)
-                    and value.count(" ") > page.title.count(" ") + 3
-                    and not self._names.knows(name)
-                ):
-                    rule = shlex.quote(f"text={name}")
-                    note(f"{file}: only titles are read. If `{name}` holds the text, add --map {rule}")
-                    self._hinted = True
-                    return
-
-    def _fields(self, value: Any, dates: Dates) -> dict[str, Any]:
+    def _record(self, value: Any, part: Part, dates: Dates, file: str, line: int) -> Record:
         if isinstance(value, InvalidInput):
             raise value
-        fields = self._mapping.apply(self._names.respelled(value) if isinstance(value, dict) else value)
-        if self._parser.separator:
-            fields = typed_fields(fields, self._parser.separator)
+        fields = self._names.mapping.apply(self._names.respelled(value) if isinstance(value, dict) else value)
+        if part.separator:
+            fields = typed_fields(fields, part.separator)
         if isinstance(time := fields.get("time"), str):
             fields["time"] = dates.read(time)
-        return fields
+        elif time is None:
+            self._read_usual_time(fields, dates, _place(file, line))
+        document, unread = document_fields(fields)
+        page = accept(document)
+        if not (line or page.title or page.text or page.links):
+            raise InvalidInput("the file has no text")
+        for name in unread:
+            if not (part.separator and self._names.is_wanted(name)):
+                self._notice(file, name, Mendable(unread_notice([name]), "text", f"text={name}"))
+        return Record(page, fields, file, line)
 
+    def _read_usual_time(self, fields: dict[str, Any], dates: Dates, place: str) -> None:
+        """A column such as `date` may hold anything, so one that is not understood costs the time alone."""
+        for name in other_names(fields).get("time", ()):
+            if isinstance(written := fields[name], str):
+                try:
+                    fields["time"] = dates.read(written)
+                    return
+                except InvalidInput as error:
+                    if isinstance(error, Mendable) and error.remedy == "date order":
+                        self._notice(place, name, Mendable(f"{error}, so it is left out", error.remedy))
 
-def read_all(path: Path) -> list[Record]:
-    """Raises InvalidInput if any record is bad."""
-    reader = Reader([path])
-    records = list(reader.records())
-    if reader.problems.count:
-        raise InvalidInput(f"{path}: {reader.problems.summary()}")
-    return records
-
-
-def read_one(path: Path) -> Record:
-    if len(records := read_all(path)) != 1:
-        raise InvalidInput(f"{path} must hold one document, not {len(records):,}")
-    return records[0]
+    def _notice(self, place: str, field: str, what: Mendable) -> None:
+        if (what.remedy, field) not in self._noticed:
+            self._noticed.add((what.remedy, field))
+            self.problems.notice(place, what)
 
 
 def _place(file: str, line: int) -> str:
     return f"{file}:{line}" if line else file
-
-
-def _find(value: Any, path: str) -> Any:
-    if not isinstance(value, dict):
-        return None
-    if path in value:
-        return value[path]
-    by_name = {folded(name): item for name, item in value.items()}
-    step, dot, rest = folded(path).partition(".")
-    return by_name.get(folded(path), _find(by_name.get(step), rest) if dot else None)

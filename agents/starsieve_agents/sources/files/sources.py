@@ -3,20 +3,20 @@
 import gzip
 import io
 import os
-import select
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
-from starsieve_agents.cli.output.progress import counted, note
+from starsieve_agents.sources.files.choices import Format
+from starsieve_agents.sources.files.problems import Mendable, Problems
 
 STDIN = Path("-")
 GZIP_START = b"\x1f\x8b"
-SUFFIXES = {
+SUFFIXES: dict[str, Format] = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "json",
@@ -32,13 +32,25 @@ SUFFIXES = {
     ".xhtml": "html",
     ".rss": "feed",
     ".atom": "feed",
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".xls": "xlsx",
+    ".ods": "xlsx",
+    ".pdf": "pdf",
+    ".docx": "docx",
+    ".ris": "ris",
+    ".bib": "bibtex",
+    ".bibtex": "bibtex",
+    ".nbib": "medline",
+    ".medline": "medline",
 }
 
 
 @dataclass
 class Source:
     path: Path
-    format: str | None  # None: JSON or a table, as the first line shows
+    format: Format | None = None  # None: JSON or a table, as the first line shows
+    format_given: bool = False  # by the user, and not by the file's name
     _file: BinaryIO | None = None
 
     @cached_property
@@ -51,42 +63,41 @@ class Source:
         return self.path.stat().st_size if self.path != STDIN and self.path.is_file() else None
 
     @contextmanager
-    def open(self) -> Iterator[BinaryIO]:
+    def open(self) -> Iterator[io.BufferedReader]:
         """Its bytes, unpacked if they are gzipped."""
         with ExitStack() as stack:
-            file = self._file = sys.stdin.buffer if self.path == STDIN else stack.enter_context(self.path.open("rb"))
-            buffered = file if isinstance(file, io.BufferedReader) else io.BufferedReader(cast(io.RawIOBase, file))
-            zipped = buffered.peek(2).startswith(GZIP_START)
-            yield cast(BinaryIO, stack.enter_context(gzip.open(buffered)) if zipped else buffered)
+            file = self._file = _standard_input() if self.path == STDIN else stack.enter_context(self.path.open("rb"))
+            zipped = file.peek(2).startswith(GZIP_START)
+            yield cast(io.BufferedReader, stack.enter_context(gzip.open(file))) if zipped else file
 
     def bytes_read(self) -> int:
         file = self._file
         return (self.size or 0) if file is None or file.closed else file.tell() if file.seekable() else 0
 
-    def is_idle(self) -> bool:
-        """Whether this is a pipe whose writer has nothing more for now."""
-        file = self._file
-        return not (file is None or file.closed or file.seekable() or select.select([file], [], [], 0)[0])
 
-
-def find_sources(paths: Iterable[Path], format: str | None) -> Iterator[Source]:
+def find_sources(paths: Iterable[Path], format: Format | None, problems: Problems) -> Iterator[Source]:
     """A folder gives the files below it in order of name, without the hidden ones."""
     for path in paths:
-        if path == STDIN or not path.is_dir():
-            yield Source(path, format or _format_of(path))
-            continue
-        found = [Source(file, format or _format_of(file)) for file in _files_below(path)]
-        if skipped := [source.name for source in found if source.format is None]:
-            note(
-                f"{path}: skipped {counted(len(skipped), 'file')} of unknown type, such as {skipped[0]} "
-                "(--format text reads every file as text)"
-            )
-        yield from (source for source in found if source.format)
+        is_folder = path != STDIN and path.is_dir()
+        files = _files_below(path) if is_folder else [path]
+        found = [Source(file, format or _format_of(file), format is not None) for file in files]
+        if is_folder and (skipped := [source.name for source in found if source.format is None]):
+            count = "1 file" if len(skipped) == 1 else f"{len(skipped):,} files"
+            problems.notice(str(path), Mendable(f"skipped {count} of unknown type, such as {skipped[0]}", "format"))
+        yield from (source for source in found if source.format or not is_folder)
+
+
+def _standard_input() -> io.BufferedReader:
+    """With a buffer of its own: Python aborts at exit if a thread is still waiting on that of `sys.stdin`."""
+    stream: Any = sys.stdin.buffer
+    if isinstance(stream, io.BufferedReader):
+        stream = io.FileIO(stream.fileno(), closefd=False)
+    return io.BufferedReader(stream)
 
 
 def _files_below(folder: Path) -> Iterator[Path]:
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if entry.name.startswith("."):
+        if entry.name.startswith((".", "~$")):  # Office marks an open file by a hidden one
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from _files_below(folder / entry.name)
@@ -96,9 +107,9 @@ def _files_below(folder: Path) -> Iterator[Path]:
 
 def text_of(path: Path) -> str:
     """A whole UTF-8 file, or standard input."""
-    with Source(path, None).open() as file:
+    with Source(path).open() as file:
         return io.TextIOWrapper(io.BytesIO(file.read()), "utf-8-sig").read()
 
 
-def _format_of(path: Path) -> str | None:
+def _format_of(path: Path) -> Format | None:
     return SUFFIXES.get("".join(path.name.lower().removesuffix(".gz").rpartition(".")[1:]))

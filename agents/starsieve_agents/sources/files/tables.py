@@ -8,36 +8,41 @@ from typing import NamedTuple
 
 from starsieve.errors import InvalidInput
 from starsieve.messages import limits
+from starsieve.messages.paths import plain_name
+from starsieve.text.markup import as_text
 from starsieve_agents.sources.files.lines import Line, Parsed, checked
-from starsieve_agents.sources.files.names import Names, folded
+from starsieve_agents.sources.files.names import Names
+from starsieve_agents.sources.files.problems import Mendable
 
 HEADER_LINES = 30  # how far down titles and export details may push the header
-SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"
+SEPARATORS = f"{NO_SEPARATOR},;\t|"
 
 csv.field_size_limit(limits.RECORD_BYTES)
 
 
 class Header(NamedTuple):
     known: int  # how many of its columns a document is made from
+    named: bool  # whether its content is under a field's own name or the mapping's, and not under a usual one
     columns: list[str]
     separator: str
 
 
-def header_in(line: str, names: Names) -> Header | None:
+def header_in(line: str, names: Names, separators: str) -> Header | None:
     """The line as a header, if it names a column that holds content."""
-    readings = (_as_header(line[:100_000], separator, names) for separator in NO_SEPARATOR + SEPARATORS)
+    readings = (_as_header(line[:100_000], separator, names) for separator in separators)
     return max(filter(None, readings), key=_rank, default=None)
 
 
 class Table:
     """Raises InvalidInput if there are lines but no header."""
 
-    def __init__(self, lines: Iterator[Line], names: Names) -> None:
+    def __init__(self, lines: Iterator[Line], names: Names, separators: str = SEPARATORS) -> None:
         self._lines = lines
         self._ahead: deque[Line] = deque()  # read from the file, and still to be parsed
         self._taken: list[Line] = []  # the lines of the row in hand
-        self.header = self._find_header(names)
+        self.header = self._find_header(names, separators)
+        self._keys = _keys(self.header.columns)
 
     def __iter__(self) -> Iterator[Parsed]:
         rows = self._rows()
@@ -84,26 +89,25 @@ class Table:
         except InvalidInput as error:
             return error
         cells += [""] * (len(columns) - len(cells))
-        return {column: cell or None for column, cell in zip(columns, cells, strict=False) if column}
+        return {key: cell or None for key, cell in zip(self._keys, cells, strict=False)}
 
-    def _find_header(self, names: Names) -> Header:
+    def _find_header(self, names: Names, separators: str) -> Header:
         best, above = None, ""
         for line in islice(self._lines, HEADER_LINES):
             self._ahead.append(line)
-            above = above or line[1].strip()
-            header = header_in(line[1], names)
+            above = above or line[1].strip(", \t\r\n")
+            header = header_in(line[1], names, separators)
             if header and (best is None or _rank(header) > _rank(best)):
                 best = header
                 self._ahead.clear()
                 if best.known > 1:  # with one name alone it may be an export detail: "Title,Sales"
                     break
         if best is None and above:
-            raise InvalidInput(
-                f"no column is named {' or '.join(names.content)}: the file starts {checked(above)[:100]!r}. "
-                "Add a header row, or name the column with --map text=COLUMN"
-            )
-        best = best or Header(0, [], NO_SEPARATOR)
-        used = [folded(column) for column in best.columns if names.knows(column)]
+            start = as_text(checked(above))[:100]
+            cause = f"no header names a column {' or '.join(names.content)}, and the table starts {start!r}"
+            raise Mendable(cause, "text", "text=COLUMN")
+        best = best or Header(0, False, [], NO_SEPARATOR)
+        used = [plain_name(column) for column in best.columns if names.is_wanted(column)]
         if twice := next((name for name in used if used.count(name) > 1), None):
             raise InvalidInput(f"two columns are named {twice}")
         return best
@@ -113,8 +117,14 @@ def _as_header(line: str, separator: str, names: Names) -> Header | None:
     columns = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
     if not any(map(names.holds_content, columns)):
         return None
-    return Header(sum(map(names.knows, columns)), columns, separator)
+    return Header(sum(map(names.knows, columns)), any(map(names.names_content, columns)), columns, separator)
 
 
-def _rank(header: Header) -> tuple[int, bool]:
-    return header.known, "title" not in map(folded, header.columns)
+def _rank(header: Header) -> tuple[int, bool, bool]:
+    return header.known, header.named, "title" not in map(plain_name, header.columns)
+
+
+def _keys(columns: list[str]) -> list[str]:
+    """A column without a name of its own still gets one, so that text in it is not overlooked."""
+    first = {column: number for number, column in reversed(list(enumerate(columns, 1))) if column}
+    return [name if first.get(name) == number else f"column {number}" for number, name in enumerate(columns, 1)]

@@ -35,6 +35,11 @@ def test_yaml_keeps_phrases_as_written_and_conditions_typed(tmp_path):
     assert (profile.where["lang"], profile.where["size"].min, profile.where["paid"]) == ("no", 5, True)
 
 
+def test_yaml_merges_aliases_and_keeps_codes(tmp_path):
+    text = "- &a {id: a, keywords: wheat, where: {zip: 01234, day: 2024-01-31}}\n- {<<: *a, id: b}"
+    assert read(tmp_path, "a.yaml", text)[1].where == {"zip": "01234", "day": "2024-01-31"}
+
+
 NESTED_ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30))
 
 
@@ -46,7 +51,7 @@ NESTED_ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n
         ("a.json", '[{"id": "a", "keywords": "oil"}, {"id": "a", "keywords": "gas"}]', "two profiles have the id 'a'"),
         ("a.toml", '[a]\nkeyword = "wheat"', "profile 'a'.*unknown field `keyword`"),
         ("a.toml", "[a]\nkeywords = wheat", "line 2"),
-        ("a.yaml", "- id: a\n  keywords: wheat\n  id: b\n  keywords: oil", "line 3: the key `id` is given twice"),
+        ("a.yaml", "- id: a\n  keywords: wheat\n  id: b\n  keywords: oil", 'duplicate key "id".*line 3'),
         ("a.yaml", "id: a\nkeywords: the of", "profile 'a'"),
         ("a.yaml", "id: !!python/name:str", "not valid YAML"),
         ("a.yaml", NESTED_ALIASES, "aliases expand"),

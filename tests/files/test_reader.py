@@ -1,10 +1,11 @@
 import gzip
 import json
+import os
 
 import pytest
 
 from starsieve.messages import limits
-from starsieve_agents.pipeline.mapping import FieldMapping
+from starsieve_agents.cli.output.problems import REMEDIES, ToldProblems
 from starsieve_agents.sources.files.reader import Reader
 
 EXPECTED = [("1", "Wheat", 'Corn, "big" café\nand more'), ("2", "Oil", "Crude rose")]
@@ -15,22 +16,6 @@ LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
 
 def separated(separator):
     return CSV.replace(", ", "\0").replace(",", separator).replace("\0", ", ")
-
-
-@pytest.fixture
-def read(tmp_path, capsys):
-    """Gives the records of a file with this content, and the problems that were reported."""
-
-    def read(name, content, *rules, **options):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        reader = Reader([path], FieldMapping(rules), **options)
-        records = list(reader.records())
-        problems = capsys.readouterr().err.replace(f"{tmp_path}/", "").splitlines()
-        assert reader.problems.count == len(problems)
-        return records, problems
-
-    return read
 
 
 def texts(records):
@@ -47,6 +32,9 @@ SAME_DOCUMENTS = {
     "fenced.json": f"```json\n// export\n{json.dumps(RECORDS, indent=2)}\n```",
     "as-jq-prints.json": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     "wrapped.json": json.dumps({"total": 2, "tags": ["a"], "articles": RECORDS}, indent=1),
+    "titled-list.json": json.dumps({"title": "News", "items": RECORDS}),
+    "usual-names.jsonl": LINES.replace('"title"', '"headline"').replace('"text"', '"body"'),
+    "usual-names.csv": "Description,An export\n" + CSV.replace("id,title,text", "ID,Title,Abstract Note"),
     "events.jsonl": "\n".join(json.dumps({"specversion": "1.0", "id": "e", "data": one}) for one in RECORDS),
     "json-without-suffix": LINES,
     "table-without-suffix": CSV,
@@ -100,10 +88,13 @@ def test_a_bad_record_is_named_and_the_rest_go_on(read, name, content, problem):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", "id,body\n1,a", "--map text=COLUMN"),
+        ("a.csv", "id,story\n1,a", "--map text=COLUMN"),
         ("a.csv", "text,Text\na,b", "two columns are named text"),
         ("a.csv", "id,text\n1,a".encode("utf-16"), "--encoding"),
-        ("a.xlsx", b"PK\x03\x04\xff", "save it as CSV"),
+        ("a.xlsx", b"PK\x03\x04\xff", "cannot be read as a workbook"),
+        ("a.html", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
+        ("a.txt", b"GIF87a\1\0\1\0\0\0\0", "not text"),
+        ("a.html", "<script>draw()</script>", "has no text"),
         ("a.xml", "<rss/>", "--format feed"),
     ],
 )
@@ -133,8 +124,55 @@ def test_long_cells_single_columns_and_unquoted_tabs(read):
 
 def test_an_unmapped_body_is_pointed_out_once(tmp_path, capsys):
     (tmp_path / "a.csv").write_text("title,tag,Full story\n" + "Wheat,a b,The crop is the largest in years.\n" * 2)
-    assert len(list(Reader([tmp_path / "a.csv"]).pages())) == 2
+    assert len(list(Reader([tmp_path / "a.csv"], problems=ToldProblems(REMEDIES)).pages())) == 2
     assert capsys.readouterr().err.count("add --map 'text=Full story'") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "notice"),
+    [
+        ("a.txt", " \n", "a.txt: the file holds no documents"),
+        ("a.csv", "", "a.csv: the file holds no documents"),
+        ("a.csv", "id,text\n", "a.csv: the file holds no documents"),
+        ("a.csv", "title,\nWheat,The crop is large", "a.csv: the text in `column 2` is not read"),
+        (
+            "a.csv",
+            "text,date\na,02/03/2024\nb,04/05/2024",
+            "a.csv:2: the time '02/03/2024' is ambiguous, so it is left",
+        ),
+    ],
+)
+def test_what_is_not_read_is_noticed_once(read, name, content, notice):
+    _, (told,) = read(name, content, faults=0)
+    assert told.startswith(notice)
+
+
+def test_usual_names_yield_to_the_mapping(read):
+    table = "headline,body,summary,Published\nWheat,Long.,Short.,31.01.2024"
+    for rules, expected in [
+        ((), ("Wheat", "Short.\nLong.", "2024-01-31T00:00:00")),
+        (("text=body", "time="), ("Wheat", "Long.", None)),
+        (("meta.teaser=summary", "title="), ("", "Long.", "2024-01-31T00:00:00")),
+        (("text=",), ("Wheat", "", "2024-01-31T00:00:00")),
+    ]:
+        (record,), told = read("a.csv", table, *rules)
+        assert ((record.page.title, record.page.text, record.page.time), told) == (expected, [])
+
+
+def test_a_page_that_names_no_encoding_is_read_as_a_browser_reads_it(read):
+    assert texts(read("a.html", "<p>Récolte de blé".encode("cp1252"))[0]) == ["Récolte de blé"]
+
+
+def test_a_pipe_is_answered_before_it_ends_even_after_half_a_line(monkeypatch):
+    reading, writing = os.pipe()
+    with os.fdopen(reading, encoding="utf-8") as piped, os.fdopen(writing, "wb", buffering=0) as writer:
+        monkeypatch.setattr("sys.stdin", piped)
+        batches = iter(Reader([]).batches())
+        writer.write(b'{"text": "a"}\n\n{"text": ')
+        assert texts(next(batches)) == ["a"]
+        writer.write(b'"b"}\n')
+        writer.close()
+        assert list(map(texts, batches)) == [["b"]]
 
 
 def test_the_mapping_works_on_keys_and_columns(read):
@@ -174,6 +212,8 @@ def test_numbers_in_cells(read, separator, cell, value):
         ("02.03.2024", None, "2024-03-02T00:00:00"),
         ("2 Mar 2024", None, "2024-03-02T00:00:00"),
         ("Sat, 02 Mar 2024 09:30:00 EST", None, "2024-03-02T09:30:00-05:00"),
+        ("Sat, 02 Mar 2024 08:57:00 CEST", None, "2024-03-02T08:57:00+02:00"),
+        ("Sat Mar 02 2024 09:30:00 GMT+0200", None, "2024-03-02T09:30:00+02:00"),
         ("31/01/2024 9:30 PM", None, "2024-01-31T21:30:00"),
         ("02/03/2024", "day-first", "2024-03-02T00:00:00"),
         ("02/03/2024", "month-first", "2024-02-03T00:00:00"),
@@ -217,7 +257,7 @@ def test_a_folder(tmp_path, monkeypatch, capsys):
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
-    records = list(Reader([(tmp_path / "site").relative_to(tmp_path)]).records())
+    records = list(Reader([(tmp_path / "site").relative_to(tmp_path)], problems=ToldProblems()).records())
     assert [(one.page.id, one.page.title, one.page.text, one.labels("folder")) for one in records] == [
         ("site/farm/a.TXT", "", "wheat", ["farm"]),
         ("site/oil/b.html", "Нефть", "oil", ["oil"]),
