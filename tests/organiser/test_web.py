@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import json
 import subprocess
 from ipaddress import ip_address
 
@@ -9,6 +10,7 @@ import pytest
 
 from organiser.website import Website
 from programs import program
+from starsieve.errors import InvalidInput
 from starsieve_agents.sources.web.addresses import Refused, is_public
 from starsieve_agents.sources.web.crawler import Limits, crawl
 from starsieve_agents.sources.web.search import search
@@ -58,17 +60,43 @@ def test_a_guarded_fetch_still_names_the_host(site):
     assert site.hosts == {site.url.removeprefix("http://")}
 
 
-def test_a_guarded_fetch_checks_the_certificate_against_the_name(tmp_path, monkeypatch):
+@pytest.fixture
+def secure_site(tmp_path, monkeypatch):
     pem = tmp_path / "site.pem"
     making = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=site"]
     making += ["-addext", "subjectAltName=DNS:localhost"]
     subprocess.run([program("openssl"), *making, "-keyout", pem, "-out", pem], check=True, capture_output=True)
     monkeypatch.setenv("SSL_CERT_FILE", str(pem))
     with Website(pem) as site:
-        url = site.page("/", "Secure")
-        titles, [cause] = fetch(url, url.replace("127.0.0.1", "localhost"), guard=lambda address: address.is_loopback)
+        yield site
+
+
+def test_a_guarded_fetch_checks_the_certificate_against_the_name(secure_site):
+    url = secure_site.page("/", "Secure")
+    titles, [cause] = fetch(url, url.replace("127.0.0.1", "localhost"), guard=lambda address: address.is_loopback)
     assert titles == ["Secure"]
     assert "CERTIFICATE_VERIFY_FAILED" in cause
+
+
+@pytest.mark.parametrize("guard", [None, lambda address: address.is_loopback])
+def test_a_crawl_moves_to_https_and_keeps_its_rules(site, secure_site, guard):
+    secure_site.put("/robots.txt", b"User-agent: *\nDisallow: /b")
+    home = secure_site.page("/", "Home", "a", "b").replace("127.0.0.1", "localhost")
+    secure_site.page("/a", "A")
+    moved = site.put("/", status=301, location=home)
+    assert fetch(moved, depth=1, guard=guard) == (["Home", "A"], ["the site's robots.txt forbids it"])
+
+
+def test_links_start_from_the_base_that_a_page_names(site):
+    site.page("/news/a", "A")
+    home = site.put("/", b'<base href="/news/"><title>Home</title><nav><a href="a">A</a></nav>')
+    assert fetch(home, depth=1) == (["Home", "A"], [])
+
+
+@pytest.mark.parametrize(("agent", "titles"), [("star", ["A"]), ("s", ["A"]), ("StarSieve/1.0", []), ("*", [])])
+def test_a_robots_group_counts_only_under_the_whole_name(site, agent, titles):
+    site.put("/robots.txt", f"User-agent: other\r\nUser-agent: {agent}\r\nDisallow: /".encode())
+    assert fetch(site.page("/a", "A"))[0] == titles
 
 
 def test_links_are_followed_to_the_depth_once_each_and_on_their_site(site):
@@ -103,7 +131,8 @@ def test_nothing_is_fetched_while_robots_txt_fails(site):
         ({"body": b"a" * 1001}, "larger than the limit of 1,000 bytes"),
         ({"body": gzip.compress(b"a" * 50_000), "content_encoding": "gzip"}, "larger than the limit"),
         ({"body": b"a", "content_encoding": "gzip, gzip"}, "compressed"),
-        ({"body": b"a", "content_type": "text/plain; charset=base64"}, "not one for text"),
+        ({"body": b"\x89PNG\r\n\x1a\n\0\0"}, "not text"),
+        ({"body": b"<script>draw()</script>"}, "has no text"),
         ({"status": 302, "location": "http://xn--/"}, "request failed"),
         ({"status": 302, "location": "/bad"}, "more than 5 redirects"),
         ({"status": 302, "location": "urn:/text"}, "http:// or https://"),
@@ -130,15 +159,18 @@ def test_time_limits(site):
 def test_the_page_limit_names_what_it_left_out(site):
     urls = [site.page(f"/{name}", name) for name in "abc"]
     assert fetch(*urls, max_pages=2) == (["a", "b"], ["the limit of 2 pages was reached"])
+    full = "the limit of 2 pages was reached; 1 more not followed"
+    assert fetch(site.page("/", "Home", *urls), depth=1, max_pages=2) == (["Home", "a"], [full])
 
 
 def test_a_page_is_read_in_the_encoding_that_it_or_its_header_names(site):
     urls = [
         site.put("/meta", '<meta charset="windows-1251"><title>Привет</title>'.encode("cp1251")),
         site.put("/header", "café".encode("latin-1"), content_type="text/plain; charset=ISO-8859-1"),
+        site.put("/none", "<p>Récolte de blé".encode("cp1252"), content_type="text/html; charset=none"),
         site.put("/gzip", gzip.compress("<title>小麦</title>".encode()), content_encoding="gzip"),
     ]
-    assert fetch(*urls) == (["Привет", "café", "小麦"], [])
+    assert fetch(*urls) == (["Привет", "café", "Récolte de blé", "小麦"], [])
 
 
 @pytest.mark.parametrize("ending", ["", "/", "/search"])
@@ -147,6 +179,20 @@ def test_a_search_reads_result_pages_until_it_has_enough(site, ending):
     assert asyncio.run(search(site.url + ending, "wheat & rye", 3)) == site.results[:3]
     assert site.searches == [{"q": ["wheat & rye"], "format": ["json"], "pageno": [page]} for page in "12"]
     assert asyncio.run(search(site.url + ending, "wheat", 50)) == site.results
+
+
+def test_a_search_reads_every_kind_of_reply(site):
+    results = [
+        {"url": "https://example.org/a", "title": "A", "engines": ["one"], "positions": [1], "publishedDate": None},
+        {"url": None, "template": "keyvalue.html", "kvmap": {"a": 1}},
+        {"url": "https://example.org/b", "template": "paper.html", "parsed_url": ["https", "example.org", "/b"]},
+    ]
+    reply = {"results": results, "answers": [{"answer": "42"}], "unresponsive_engines": [["two", "CAPTCHA"]]}
+    site.put("/search", json.dumps(reply).encode())
+    assert asyncio.run(search(site.url, "wheat", 9)) == ["https://example.org/a", "https://example.org/b"]
+    site.put("/search", json.dumps(reply | {"results": []}).encode())
+    with pytest.raises(InvalidInput, match="found nothing; these engines failed: two: CAPTCHA"):
+        asyncio.run(search(site.url, "wheat", 9))
 
 
 @pytest.mark.parametrize(

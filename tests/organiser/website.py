@@ -2,8 +2,9 @@
 
 import json
 import ssl
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Event, Thread
+from threading import Semaphore, Thread
 from urllib.parse import parse_qs, urlsplit
 
 RESULTS_A_PAGE = 2
@@ -12,7 +13,7 @@ RESULTS_A_PAGE = 2
 class Website:
     def __init__(self, certificate=None):
         self.answers, self.asked, self.hosts, self.results, self.searches = {}, [], set(), [], []
-        self.closing = Event()
+        self.holding, self.hung_up = Semaphore(0), Semaphore(0)  # count the answers that never come
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.site = self
         self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self._server.server_port}"
@@ -26,7 +27,6 @@ class Website:
         return self
 
     def __exit__(self, *_):
-        self.closing.set()
         self._server.shutdown()
         self._server.server_close()
 
@@ -65,7 +65,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name.replace("_", "-"), value)
         self.end_headers()
         if body is None:
-            site.closing.wait()
+            site.holding.release()
+            with suppress(OSError):
+                self.rfile.read()
+            site.hung_up.release()
         else:
             self.wfile.write(body)
 

@@ -4,6 +4,7 @@ import httpx
 import msgspec
 from msgspec import Struct
 
+from starsieve.errors import InvalidInput
 from starsieve_agents.sources.web.addresses import Refused
 from starsieve_agents.sources.web.fetch import AGENT
 
@@ -18,6 +19,7 @@ class _Result(Struct):
 
 class _Reply(Struct):
     results: list[_Result]
+    unresponsive_engines: list[list[str]] = []  # each engine's name, and what went wrong
 
 
 async def search(endpoint: str, query: str, count: int) -> list[str]:
@@ -30,6 +32,9 @@ async def search(endpoint: str, query: str, count: int) -> list[str]:
             urls |= dict.fromkeys(fresh)
             if not fresh or len(urls) >= count:
                 break
+    if not urls:
+        failures = ", ".join(": ".join(engine) for engine in reply.unresponsive_engines)
+        raise InvalidInput("the search found nothing" + (f"; these engines failed: {failures}" if failures else ""))
     return list(urls)[:count]
 
 
@@ -43,6 +48,8 @@ async def _ask(client: httpx.AsyncClient, endpoint: str, parameters: dict[str, s
         raise Refused(f"SearXNG could not be reached ({type(error).__name__}); check --searxng") from None
     if response.status_code == httpx.codes.FORBIDDEN:
         raise Refused("SearXNG refused to answer in JSON: add `json` to `search.formats` in its settings.yml")
+    if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+        raise Refused("SearXNG answered HTTP 429: add this machine to `pass_ip` in its limiter.toml")
     if not response.is_success:
         raise Refused(f"SearXNG answered HTTP {response.status_code}")
     try:
