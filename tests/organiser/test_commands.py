@@ -53,6 +53,16 @@ def test_a_folder_is_added_and_a_bad_record_does_not_stop_it(file, tmp_path):
     assert Library.open(file).topic([3]).size == 19
 
 
+def test_a_record_replaces_another_only_when_asked_and_a_file_its_earlier_self(file, tmp_path):
+    record, note = '{"id": "grain-0-0", "text": "Another story"}', tmp_path / "note.txt"
+    assert "1 new, 0 updated" in library("add", file, input=record).stderr
+    assert "0 new, 1 updated" in library("add", file, "--replace", input=record).stderr
+    for text, said in (("wheat", "1 new"), ("rye", "1 updated")):
+        note.write_text(text)
+        assert said in library("add", file, note).stderr
+    assert "Removed 2 documents; 72 remain" in library("remove-document", file, note.as_posix(), "grain-0-0").stderr
+
+
 def test_remove_asks_first(file):
     assert library("remove", file, 2, input="n\n").exit_code == 1
     assert "Removed 24 documents" in library("remove", file, 2, input="y\n").stderr

@@ -8,7 +8,7 @@ import pytest
 from organiser.subjects import SUBJECTS, documents, three_subjects
 from starsieve import Filter
 from starsieve.errors import InvalidInput, UnknownDocument, UnreadableState
-from starsieve.organiser import graph
+from starsieve.organiser import graph, saved
 from starsieve.organiser.collection import Collection
 from starsieve.organiser.library import Library, UnknownTopic
 from starsieve.text.pages import accept
@@ -154,20 +154,49 @@ def test_following_a_topic_delivers_its_later_documents(library):
     assert [decision.doc_id for decision in sieve.process(later)] == ["space-0-200"]
 
 
-def test_a_saved_library_opens_with_the_same_topics(library, tmp_path):
-    library.view([1])
+def shown(library, *paths):
+    return [(library.view(path), library.titles(path)) for path in paths]
+
+
+def test_a_saved_library_opens_exactly_as_it_was_shown(library, tmp_path):
+    changes = [
+        lambda: library.remove_cluster([2]),
+        lambda: library.add([*documents("grain", 9, first=50), *documents("chess", 6)]),
+        lambda: library.remove_document("grain-0-0"),
+    ]
+    for change in changes:
+        library.view([1])
+        change()
+        library.save(tmp_path / "file")
+        assert shown(Library.open(tmp_path / "file"), [], [1], [3]) == shown(library, [], [1], [3])
+
+
+def test_under_another_analyser_documents_keep_their_topics(library, tmp_path, monkeypatch):
     library.remove_cluster([2])
-    library.add(documents("grain", 3, first=50))
     library.save(tmp_path / "file")
+    monkeypatch.setattr(saved, "fingerprint", lambda: "another")
     opened = Library.open(tmp_path / "file")
-    for path in ([], [1]):
-        filed = [{title.id: title.topic for title in one.titles(path).items} for one in (library, opened)]
-        assert filed[0] == filed[1]
-    assert opened.document("grain-0-50") == library.document("grain-0-50")
+    assert contents(opened) == {1: {"grain"}, 3: {"music"}}
+    assert opened.view().keywords != library.view().keywords  # weighed again, without the removed topic
 
 
-def test_the_first_format_still_opens():
-    library = Library.open(Path(__file__).with_name("format-1.library"))
+def test_different_documents_with_one_id_are_all_kept():
+    library = Library({"url": "https://example.org/live", "text": text} for text in ("wheat", "rocket", "wheat"))
+    assert len(library) == 2
+    assert library.add([{"id": 1, "text": "one"}, {"id": "1", "text": "two"}]) == (2, 0, 0)
+    assert library.add([{"id": 1, "text": "two"}, {"id": 1, "text": "three"}], replace=False).new == 1
+    assert library.document(1).text == "one"
+
+
+def test_other_cannot_be_followed(library):
+    library.add([{"id": "stray", "text": "volcano eruption lava"}])
+    with pytest.raises(InvalidInput, match="resemble no topic"):
+        library.profile([0], "nothing")
+
+
+@pytest.mark.parametrize("format", range(1, saved.FORMAT + 1))
+def test_every_format_still_opens(format):
+    library = Library.open(Path(__file__).with_name(f"format-{format}.library"))
     assert contents(library) == {1: {"grain"}, 2: {"space"}, 3: {"music"}}
 
 
@@ -175,6 +204,8 @@ def test_the_first_format_still_opens():
     ("spoil", "cause"),
     [
         (lambda content: content[:200], "damaged"),
+        (lambda content: b"", "is empty"),
+        (lambda content: gzip.compress(gzip.decompress(content).replace(b'"terms":[', b'"terms":[1,')), "not fit"),
         (lambda content: b"plain text", "not a starsieve library"),
         (lambda content: gzip.compress(b'{"starsieve_library": 99}'), "format 99"),
         (lambda content: gzip.compress(gzip.decompress(content).replace(b'"numbers":[', b'"numbers":[1,')), "not fit"),

@@ -97,6 +97,7 @@ class Level:
         young = [star for star in self.graph.stars(around=rows) if np.median(star) >= self.first_newcomer]
         for star in topics.founders(vectors, young, self.sums, least)[:room]:
             self._found_topic(star, rows)
+        del self.sums  # added up piece by piece, they would round otherwise than after a save
 
     def _found_topic(self, star: Longs, added: Longs) -> None:
         """A star on a new subject takes those of its members, the new and the unfiled, that lie closest to it."""

@@ -1,18 +1,20 @@
 """A digital library that organises itself by topic."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from msgspec.structs import replace
+from msgspec import structs
 
-from starsieve.errors import StarsieveError
+from starsieve.errors import InvalidInput, StarsieveError
 from starsieve.messages import Document, DocumentId, Profile, parse
 from starsieve.organiser import saved, views
 from starsieve.organiser.collection import Collection
+from starsieve.organiser.identity import came_as, same_content, set_apart
 from starsieve.organiser.level import Level
 from starsieve.organiser.paths import write_path
+from starsieve.organiser.topics import OTHER
 from starsieve.text.pages import DocumentLike, Page, accept
 
 EXAMPLES = 5
@@ -48,7 +50,7 @@ class Library:
     def __init__(self, documents: Iterable[DocumentLike] = ()) -> None:
         self.changed = True  # since it was opened or saved
         self.zoomed = False  # into a level that is not in the file yet
-        self._organise(_pages(documents))
+        self._organise(list(_kept_apart(map(_page, documents), lambda page: None).values()))
 
     @classmethod
     def open(cls, path: str | PathLike[str], most_bytes: int | None = None) -> Self:
@@ -65,30 +67,41 @@ class Library:
     def __len__(self) -> int:
         return len(self._top.collection)
 
-    def add(self, documents: Iterable[DocumentLike]) -> Added:
-        """Add Files. A known id is replaced. Once the library has doubled, it is organised afresh."""
-        collection, pages = self._top.collection, _pages(documents)
+    def add(self, documents: Iterable[DocumentLike], replace: bool | Container[DocumentId] = True) -> Added:
+        """Add Files. Once the library has doubled, it is organised afresh.
+
+        A document replaces the one that has its id only if `replace` is true, or holds that id. Otherwise both are
+        kept, as are different documents with one id in one call: the later one's id gets a mark such as `~3f2a…`.
+        """
+        collection, given = self._top.collection, list(map(_page, documents))
+
+        def holder(page: Page) -> Page | None:
+            replacing = replace if isinstance(replace, bool) else page.id in replace
+            return self.document(page.id) if page.id in collection and not replacing else None
+
+        pages = _kept_apart(given, holder).values()
         fresh = [page for page in pages if page.id not in collection or page != self.document(page.id)]
-        replaced = [collection.row(page.id) for page in fresh if page.id in collection]
-        for row in replaced:
-            collection.remove(row)
+        if replaced := [collection.row(page.id) for page in fresh if page.id in collection]:
+            collection.remove(replaced)
         if fresh and (self._organised_at < SETTLED or len(collection) + len(fresh) >= 2 * self._organised_at):
             self._organise([*collection.pages.values(), *fresh])
         else:
             collection.append(fresh)
             self._top.update(collection.rows())
         self.changed |= bool(fresh)
-        return Added(len(fresh) - len(replaced), len(replaced), len(pages) - len(fresh))
+        return Added(len(fresh) - len(replaced), len(replaced), len(given) - len(fresh))
 
     def remove_cluster(self, path: Sequence[int]) -> int:
         """Remove a topic's documents, and say how many they were. The other topics stay as they are."""
-        collection, rows = self._top.collection, self._parent(path).members(path[-1])
-        for row in rows.tolist():
-            collection.remove(row)
-        self._top.update(collection.rows())
-        self._organised_at = min(self._organised_at, len(collection))
-        self.changed = True
-        return len(rows)
+        return self._remove(self._parent(path).members(path[-1]).tolist())
+
+    def remove_document(self, doc_id: DocumentId) -> None:
+        """Raises UnknownDocument."""
+        self._remove([self._top.collection.row(doc_id)])
+
+    def erase(self, doc_id: DocumentId) -> int:
+        """Remove every document that came with this id, and say how many they were."""
+        return self._remove([row for row, page in self._top.collection.pages.items() if came_as(page, doc_id)])
 
     def reorganise(self) -> None:
         """Choose term weights, sigma and topics again. Topics get new numbers."""
@@ -122,10 +135,21 @@ class Library:
     def profile(self, path: Sequence[int], profile_id: str) -> Profile:
         """Follow this topic: a profile of its keywords and its most typical documents."""
         topic = self.topic(path)
+        if topic.number == OTHER:
+            raise InvalidInput(f"topic {write_path(path)} holds the documents that resemble no topic")
         pages = [self.document(title.id) for title in self.titles(path[:-1], topic=path[-1], limit=EXAMPLES).items]
         examples = [Document(page.id, page.title or None, page.text[:EXAMPLE_CHARACTERS]) for page in pages]
         profile = parse({"id": profile_id, "keywords": " ".join(topic.keywords)}, Profile)
-        return replace(profile, examples=examples)
+        return structs.replace(profile, examples=examples)
+
+    def _remove(self, rows: list[int]) -> int:
+        if rows:
+            collection = self._top.collection
+            collection.remove(rows)
+            self._top.update(collection.rows())
+            self._organised_at = min(self._organised_at, len(collection))
+            self.changed = True
+        return len(rows)
 
     def _organise(self, pages: Sequence[Page]) -> None:
         collection = Collection(pages)
@@ -152,7 +176,17 @@ class Library:
         return level.zoom(number)
 
 
-def _pages(documents: Iterable[DocumentLike]) -> list[Page]:
-    """Of two with one id, the later counts. A library needs no links."""
-    pages = (replace(accept(document), links=None) for document in documents)
-    return list({str(page.id): page for page in pages}.values())
+def _page(document: DocumentLike) -> Page:
+    """A library needs no links."""
+    return structs.replace(accept(document), links=None, content_link_count=0)
+
+
+def _kept_apart(pages: Iterable[Page], holder: Callable[[Page], Page | None]) -> dict[str, Page]:
+    """By id. `holder` gives the document that has a page's id already, and must keep it."""
+    by_id: dict[str, Page] = {}
+    for page in pages:
+        other = holder(page) or by_id.get(str(page.id))
+        if other and not same_content(page, other):
+            page = set_apart(page)
+        by_id[str(page.id)] = page
+    return by_id

@@ -1,10 +1,12 @@
-"""The library file: gzipped JSON that holds the documents, and the topics of every level zoomed into."""
+"""The library file: gzipped JSON.
+
+Its facts are the documents, and the topic of each in every level zoomed into. The vocabulary is derived. It is used
+only under the analyser that made it; otherwise the terms are weighed again, and each document stays in its topic.
+"""
 
 import gzip
-import os
-import shutil
-import tempfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -12,13 +14,15 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from starsieve.disk import replacing
 from starsieve.errors import UnreadableState
 from starsieve.kernels.compiled import Longs
-from starsieve.organiser.collection import Collection
+from starsieve.organiser.collection import Collection, Vocabulary
 from starsieve.organiser.level import Level
+from starsieve.text.analysis import fingerprint
 from starsieve.text.pages import Page
 
-FORMAT = 1
+FORMAT = 2
 
 
 class _Header(Struct):
@@ -37,36 +41,44 @@ class _Library(_Header):
     organised_at: int
     pages: list[Page]
     top: _Level
+    fingerprint: str | None = None  # format 1 has neither
+    vocabulary: Vocabulary | None = None
 
 
 def write(path: Path, top: Level, organised_at: int) -> None:
     """The file is replaced in one step, so a crash leaves the old one whole."""
-    library = _Library(FORMAT, organised_at, list(top.collection.pages.values()), _saved(top))
-    content = gzip.compress(msgspec.json.encode(library), compresslevel=1, mtime=0)
-    path = path.resolve()
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
-        draft = Path(folder, path.name)
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+    pages, vocabulary = list(top.collection.pages.values()), top.collection.vocabulary()
+    library = _Library(FORMAT, organised_at, pages, _saved(top), fingerprint(), vocabulary)
+    with replacing(path) as file:
+        file.write(gzip.compress(msgspec.json.encode(library), compresslevel=1, mtime=0))
+
+
+def holds(path: Path, wanted: Callable[[Page], bool]) -> bool:
+    """Much quicker than opening the library."""
+    return any(map(wanted, _decoded(path, None).pages))
 
 
 def read(path: Path, most_bytes: int | None) -> tuple[Level, int]:
+    library = _decoded(path, most_bytes)
+    try:
+        collection = Collection(library.pages, library.vocabulary if library.fingerprint == fingerprint() else None)
+        return _restored(collection, collection.rows(), library.top), library.organised_at
+    except (ValueError, RecursionError) as error:
+        raise UnreadableState(f"{path.name} is damaged: {error}") from None
+
+
+def _decoded(path: Path, most_bytes: int | None) -> _Library:
     try:
         with gzip.open(path) as file:
             content = file.read(-1 if most_bytes is None else most_bytes + 1)
+        if not content:
+            raise UnreadableState(f"{path.name} is empty, so it is not a starsieve library")
         if most_bytes is not None and len(content) > most_bytes:
             raise UnreadableState(f"{path.name} unpacks to more than {most_bytes:,} bytes")
         version = msgspec.json.decode(content, type=_Header).starsieve_library
-        if version != FORMAT:
-            raise UnreadableState(f"{path.name} has format {version}; this version of starsieve reads format {FORMAT}")
-        library = msgspec.json.decode(content, type=_Library)
-        collection = Collection(library.pages)
-        return _restored(collection, collection.rows(), library.top), library.organised_at
+        if not 1 <= version <= FORMAT:
+            raise UnreadableState(f"{path.name} has format {version}; this version of starsieve reads up to {FORMAT}")
+        return msgspec.json.decode(content, type=_Library)
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, RecursionError, msgspec.DecodeError) as error:
         raise UnreadableState(f"{path.name} is not a starsieve library, or is damaged: {error}") from None
 

@@ -1,6 +1,6 @@
 """`starsieve library`: the topic organiser."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from starsieve_agents.cli.output.progress import counted, note, working
 from starsieve_agents.connections.options import bundle, option
 
 if TYPE_CHECKING:
+    from starsieve.messages import DocumentId
     from starsieve.organiser.library import Library
     from starsieve.text.pages import Page
     from starsieve_agents.sources.files.reader import Reader
@@ -72,10 +73,15 @@ def new(file: Path, empty: bool, as_json: bool, reader: "Reader") -> None:
 
 @command.command()
 @library_argument
+@click.option("--replace", is_flag=True, help="A record replaces the document that has its id.")
 @input_options
-def add(file: Path, reader: "Reader") -> None:
-    """Add files, folders or standard input. A known id is replaced."""
-    _add(file, list(reader.pages()))
+def add(file: Path, replace: bool, reader: "Reader") -> None:
+    """Add files, folders or standard input.
+
+    A file that is one document replaces its earlier version. Different records with one id are both kept.
+    """
+    records = list(reader.records())
+    _add(file, [record.page for record in records], replace or {record.file for record in records})
 
 
 @command.command("add-web")
@@ -101,8 +107,6 @@ def add_search(file: Path, words: Sequence[str], searxng: str, results: int, lim
 
     with working("Searching"):
         urls = asyncio.run(search(searxng, " ".join(words), results))
-    if not urls:
-        raise click.ClickException("the search found nothing")
     _fetch(file, urls, limits)
 
 
@@ -164,6 +168,17 @@ def remove(file: Path, path: list[int], yes: bool) -> None:
     note(f"Removed {what}; {len(library):,} remain.")
 
 
+@command.command("remove-document")
+@library_argument
+@click.argument("doc_ids", metavar="ID...", nargs=-1, required=True)
+def remove_document(file: Path, doc_ids: Sequence[str]) -> None:
+    """Remove single documents."""
+    with _opened(file) as library:
+        for doc_id in set(doc_ids):
+            library.remove_document(doc_id)
+    note(f"Removed {counted(len(set(doc_ids)), 'document')}; {len(library):,} remain.")
+
+
 @command.command()
 @library_argument
 @json_option
@@ -214,9 +229,9 @@ def _show(library: "Library", path: list[int], as_json: bool) -> None:
     show_rows(rows, ["topic", "size", "keywords", "distinctive", "typical"], title, as_json)
 
 
-def _add(file: Path, pages: list["Page"]) -> None:
+def _add(file: Path, pages: list["Page"], replace: "bool | Container[DocumentId]" = True) -> None:
     with working("Organising"), _opened(file) as library:
-        added = library.add(pages)
+        added = library.add(pages, replace)
     note(f"{added.new:,} new, {added.updated:,} updated, {added.unchanged:,} unchanged; {len(library):,} in all.")
 
 

@@ -1,8 +1,8 @@
 """The organiser over HTTP."""
 
 import asyncio
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Awaitable, Sequence
+from typing import Annotated, TypeVar
 
 from litestar import Controller, Router, delete, get, post, put
 from litestar.datastructures import UploadFile
@@ -20,17 +20,25 @@ from starsieve.organiser.library import Library
 from starsieve.organiser.paths import read_path
 from starsieve.organiser.views import Titles, View
 from starsieve.text.pages import Page
-from starsieve_agents.http.api.common import Limit
+from starsieve_agents.http.api.common import AnyRequest, Limit
 from starsieve_agents.http.dashboard.settings import DashboardSettings
 from starsieve_agents.http.organiser.shelf import Listed, Shelf
-from starsieve_agents.http.organiser.uploads import UPLOAD_BYTES, Skipped, open_upload, read_uploads
+from starsieve_agents.http.organiser.uploads import UPLOAD_BYTES, UPLOAD_FILES, Options, Uploads, open_upload
+from starsieve_agents.sources.files.choices import DateStyle, Format
+from starsieve_agents.sources.files.problems import Problem, Problems
 from starsieve_agents.sources.web.addresses import is_public
 from starsieve_agents.sources.web.crawler import Limits, crawl
 from starsieve_agents.sources.web.search import MOST_RESULTS, search
 
+Result = TypeVar("Result")
+
+TheUploads = NamedDependency[SkipValidation[Uploads]]
 TheShelf = NamedDependency[SkipValidation[Shelf]]
 Settings = NamedDependency[SkipValidation[DashboardSettings]]
-Uploads = Annotated[list[UploadFile], Body(media_type=RequestEncodingType.MULTI_PART)]
+# The parser refuses a form of more parts without saying why, so the route has a lower limit of its own.
+Files = Annotated[
+    list[UploadFile], Body(media_type=RequestEncodingType.MULTI_PART, multipart_form_part_limit=10 * UPLOAD_FILES)
+]
 TopicPath = Annotated[str, QueryParameter(description="Topic numbers joined by dots, such as 2.1; empty for the top.")]
 
 
@@ -56,11 +64,13 @@ class Removal(Struct, forbid_unknown_fields=True):
     typical: DocumentId
 
 
-class Outcome(Struct):
+class Outcome(Struct, omit_defaults=True):
     new: int
     updated: int
     unchanged: int
-    skipped: list[Skipped]
+    skipped: list[Problem]
+    more_skipped: int = 0  # beyond those that are listed
+    notices: list[Problem] = []  # on what was added, such as text that is not read
 
 
 class LibraryRoutes(Controller):
@@ -69,13 +79,14 @@ class LibraryRoutes(Controller):
     path = "/{name:str}"
 
     @put(status_code=HTTP_204_NO_CONTENT, sync_to_thread=True, request_max_body_size=UPLOAD_BYTES)
-    def create(self, shelf: TheShelf, name: FromPath[str], body: bytes) -> None:
+    def create(self, shelf: TheShelf, request: AnyRequest, name: FromPath[str], body: bytes) -> None:
         """New, with an empty body; or open a saved library, with its file as the body."""
-        shelf.create(name, open_upload(body) if body else Library())
+        is_file = body or request.content_type[0] in ("application/octet-stream", "application/gzip")
+        shelf.create(name, open_upload(body) if is_file else Library())
 
     @get(sync_to_thread=True)
     def view(self, shelf: TheShelf, name: FromPath[str], path: TopicPath = "") -> View:
-        with shelf.reading(name) as library:
+        with shelf.using(name) as library:
             return library.view(read_path(path))
 
     @delete(sync_to_thread=True)
@@ -97,33 +108,57 @@ class LibraryRoutes(Controller):
         offset: Annotated[int, QueryParameter(ge=0)] = 0,
         limit: Limit = 100,
     ) -> Titles:
-        with shelf.reading(name) as library:
+        with shelf.using(name) as library:
             return library.titles(read_path(path), topic=topic, search=q, offset=offset, limit=limit)
 
     @get("/document", sync_to_thread=True)
     def document(self, shelf: TheShelf, name: FromPath[str], id: FromQuery[str]) -> Page:
-        with shelf.reading(name) as library:
+        with shelf.using(name) as library:
             return library.document(id)
 
+    @delete("/document", sync_to_thread=True)
+    def remove_document(self, shelf: TheShelf, name: FromPath[str], id: FromQuery[str]) -> None:
+        with shelf.using(name) as library:
+            library.remove_document(id)
+
     @post("/files", status_code=HTTP_200_OK, request_max_body_size=UPLOAD_BYTES)
-    async def add_files(self, shelf: TheShelf, name: FromPath[str], data: Uploads) -> Outcome:
+    async def add_files(
+        self,
+        request: AnyRequest,
+        shelf: TheShelf,
+        uploads: TheUploads,
+        name: FromPath[str],
+        data: Files,
+        format: FromQuery[Format | None] = None,
+        encoding: FromQuery[str | None] = None,
+        dates: FromQuery[DateStyle | None] = None,
+        text: Annotated[str | None, QueryParameter(description="The column or key that holds the text.")] = None,
+        replace: Annotated[bool, QueryParameter(description="A document replaces the one with its id.")] = False,
+    ) -> Outcome:
+        shelf.file(name)
+        if len(data) > UPLOAD_FILES:
+            raise InvalidInput(f"these are {len(data):,} files; add up to {UPLOAD_FILES:,} at a time")
         files = [(file.filename, await file.read()) for file in data]
-        return await _add(shelf, name, *await asyncio.to_thread(read_uploads, files))
+        reading = asyncio.to_thread(uploads.read, files, Options(format, encoding, dates, text))
+        return await _add(shelf, name, *await _while_wanted(request, reading), replace)
 
     @post("/web", status_code=HTTP_200_OK)
-    async def add_from_web(self, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: FromWeb) -> Outcome:
-        return await _fetch(shelf, chosen, name, data.urls, data)
+    async def add_from_web(
+        self, request: AnyRequest, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: FromWeb
+    ) -> Outcome:
+        shelf.file(name)  # fetch nothing for a library that is not there
+        return await _add(shelf, name, *await _while_wanted(request, _fetch(chosen, data.urls, data)), replace=True)
 
     @post("/websearch", status_code=HTTP_200_OK)
-    async def add_websearch(self, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: Websearch) -> Outcome:
-        if not chosen.searxng:
-            raise InvalidInput("no search engine is set up; start the server with --searxng URL")
-        urls = await search(chosen.searxng, data.query, data.results)
-        return await _fetch(shelf, chosen, name, urls, Limits(max_pages=data.results))
+    async def add_websearch(
+        self, request: AnyRequest, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: Websearch
+    ) -> Outcome:
+        shelf.file(name)
+        return await _add(shelf, name, *await _while_wanted(request, _search(chosen, data)), replace=True)
 
     @post("/remove", status_code=HTTP_204_NO_CONTENT, sync_to_thread=True)
     def remove_cluster(self, shelf: TheShelf, name: FromPath[str], data: Removal) -> None:
-        with shelf.changing(name) as library:
+        with shelf.using(name) as library:
             topic = library.topic(data.path)
             if (topic.size, str(topic.typical.id)) != (data.size, str(data.typical)):
                 raise ClientException("the topic has changed since it was shown", status_code=HTTP_409_CONFLICT)
@@ -131,7 +166,7 @@ class LibraryRoutes(Controller):
 
     @post("/reorganise", status_code=HTTP_204_NO_CONTENT, sync_to_thread=True)
     def reorganise(self, shelf: TheShelf, name: FromPath[str]) -> None:
-        with shelf.changing(name) as library:
+        with shelf.using(name) as library:
             library.reorganise()
 
 
@@ -142,6 +177,7 @@ def list_libraries(shelf: TheShelf, chosen: Settings) -> Libraries:
 
 def library_routes(settings: DashboardSettings) -> Router:
     folder = settings.libraries and Shelf(settings.libraries)
+    reading = Uploads()
 
     async def shelf() -> Shelf:
         if not folder:
@@ -151,21 +187,51 @@ def library_routes(settings: DashboardSettings) -> Router:
     async def chosen() -> DashboardSettings:
         return settings
 
-    given = {"shelf": Provide(shelf), "chosen": Provide(chosen)}
+    async def uploads() -> Uploads:
+        return reading
+
+    given = {"shelf": Provide(shelf), "uploads": Provide(uploads), "chosen": Provide(chosen)}
     return Router(
         "/api/libraries", route_handlers=[list_libraries, LibraryRoutes], dependencies=given, tags=["Organiser"]
     )
 
 
-async def _fetch(shelf: Shelf, settings: DashboardSettings, name: str, urls: Sequence[str], limits: Limits) -> Outcome:
-    shelf.file(name)  # fetch nothing for a library that is not there
-    found = await crawl(urls, limits, None if settings.allow_private_fetch else is_public)
-    return await _add(shelf, name, found.pages, [Skipped(one.url, one.cause) for one in found.skipped])
+async def _while_wanted(request: AnyRequest, work: Awaitable[Result]) -> Result:
+    """The work is cancelled when the caller hangs up, as a browser does on Cancel."""
+
+    async def hung_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    working, waiting = asyncio.ensure_future(work), asyncio.create_task(hung_up())
+    try:
+        await asyncio.wait([working, waiting], return_when=asyncio.FIRST_COMPLETED)
+        if waiting.done():
+            raise ClientException("the request was cancelled")
+        return working.result()
+    finally:
+        working.cancel()
+        waiting.cancel()
 
 
-async def _add(shelf: Shelf, name: str, pages: list[Page], skipped: list[Skipped]) -> Outcome:
+async def _search(settings: DashboardSettings, asked: Websearch) -> tuple[list[Page], Problems]:
+    if not settings.searxng:
+        raise InvalidInput("no search engine is set up; start the server with --searxng URL")
+    urls = await search(settings.searxng, asked.query, asked.results)
+    return await _fetch(settings, urls, Limits(max_pages=asked.results))
+
+
+async def _fetch(settings: DashboardSettings, urls: Sequence[str], limits: Limits) -> tuple[list[Page], Problems]:
+    found, problems = await crawl(urls, limits, None if settings.allow_private_fetch else is_public), Problems()
+    for skipped in found.skipped:
+        problems.report(skipped.url, skipped.cause)
+    return found.pages, problems
+
+
+async def _add(shelf: Shelf, name: str, pages: list[Page], problems: Problems, replace: bool) -> Outcome:
     def change() -> Outcome:
-        with shelf.changing(name) as library:
-            return Outcome(*library.add(pages), skipped)
+        with shelf.using(name) as library:
+            added = library.add(pages, replace)
+        return Outcome(*added, problems.skipped, problems.count - len(problems.skipped), problems.notices)
 
     return await asyncio.to_thread(change)

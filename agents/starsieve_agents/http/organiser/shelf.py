@@ -1,9 +1,10 @@
 """Library files, changed under a lock and saved at once, so that commands and servers can share them."""
 
+import logging
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -11,8 +12,12 @@ from threading import Lock
 from filelock import FileLock
 from msgspec import Struct
 
-from starsieve.errors import InvalidInput, StarsieveError
+from starsieve.errors import InvalidInput, StarsieveError, UnreadableState
+from starsieve.organiser import saved
+from starsieve.organiser.identity import came_as
 from starsieve.organiser.library import Library
+
+log = logging.getLogger(__name__)
 
 SUFFIX = ".library"
 NAME = re.compile(r"\w[\w .,&+'()-]{0,59}")
@@ -34,15 +39,20 @@ def lock(path: Path) -> FileLock:
     return FileLock(path.with_name(f".{path.name}.lock"))
 
 
-@contextmanager
-def using_file(path: Path) -> Iterator[Library]:
-    """Saves what changes. A level first zoomed into counts, so that its topics keep the numbers that were shown."""
-    writable = os.access(path.resolve().parent, os.W_OK)
-    with lock(path) if writable else nullcontext():
-        library = Library.open(path)
-        yield library
-        if library.changed or (library.zoomed and writable):
-            library.save(path)
+def using_file(path: Path) -> AbstractContextManager[Library]:
+    return _Open(path).using()
+
+
+def erase_everywhere(folder: Path, doc_id: str) -> None:
+    """Erase a document from every library in the folder. One that cannot be read is logged, and stops no other."""
+    for path in sorted(folder.glob(f"*{SUFFIX}")):
+        try:
+            with suppress(FileNotFoundError):
+                if saved.holds(path, lambda page: came_as(page, doc_id)):
+                    with using_file(path) as library:
+                        library.erase(doc_id)
+        except (UnreadableState, OSError) as error:
+            log.error("the erased document may still be in the library %s: %s", path.name, error)
 
 
 def save_new(library: Library, path: Path) -> None:
@@ -62,22 +72,28 @@ class _Open:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._turn = Lock()
-        self._held: tuple[Library, tuple[int, int]] | None = None
+        self._held: tuple[Library, tuple[int, int, int]] | None = None
 
     @contextmanager
-    def using(self, *, save: bool) -> Iterator[Library]:
-        with self._turn:
+    def using(self) -> Iterator[Library]:
+        """Saves what changes. A level first zoomed into counts, so that its topics stay those that were shown."""
+        writable = os.access(self._path.resolve().parent, os.W_OK)
+        with self._turn, lock(self._path) if writable else nullcontext():
             stamp = self._stamp()
             library = self._held[0] if self._held and self._held[1] == stamp else Library.open(self._path)
-            self._held = None if save else (library, stamp)  # a change that fails half way is forgotten
-            yield library
-            if save:
+            self._held = None  # a change that fails half way is forgotten
+            try:
+                yield library
+            except (LookupError, InvalidInput):  # these are raised before anything changes
+                self._held = None if library.changed else (library, stamp)
+                raise
+            if library.changed or (library.zoomed and writable):
                 library.save(self._path)
-                self._held = (library, self._stamp())
+            self._held = (library, self._stamp())
 
-    def _stamp(self) -> tuple[int, int]:
+    def _stamp(self) -> tuple[int, int, int]:
         status = self._path.stat()
-        return status.st_mtime_ns, status.st_size
+        return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 class Shelf:
@@ -107,15 +123,8 @@ class Shelf:
             self.file(name).unlink()
         self._open.cache_clear()
 
-    @contextmanager
-    def reading(self, name: str) -> Iterator[Library]:
-        with self._open(self.file(name)).using(save=False) as library:
-            yield library
-
-    @contextmanager
-    def changing(self, name: str) -> Iterator[Library]:
-        with lock(self.file(name)), self._open(self.file(name)).using(save=True) as library:
-            yield library
+    def using(self, name: str) -> AbstractContextManager[Library]:
+        return self._open(self.file(name)).using()
 
     def _path(self, name: str) -> Path:
         if not NAME.fullmatch(name):

@@ -11,7 +11,8 @@ const LATEST = 1000;
 export function DeliveryTopics({ desk }) {
   // The path stays out of the address: later deliveries would give it another meaning.
   const [at, moveTo] = useState(null);
-  const found = useLoad(async () => decisionSource((await pageOfDeliveries(desk.id, null, LATEST)).shown), []);
+  const latest = () => pageOfDeliveries(desk.id, null, LATEST);
+  const found = useLoad(async () => decisionSource(desk.id, (await latest()).shown), []);
   const empty = html`
     <div class="card">
       <${Empty} icon="Library" title="No deliveries to organise">

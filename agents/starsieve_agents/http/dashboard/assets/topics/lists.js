@@ -69,7 +69,7 @@ export function TopicList({ topics, lit, handlers, takesFocus }) {
   `;
 }
 
-export function TitleList({ level, topic, chosen, choose, open }) {
+export function TitleList({ level, topic, chosen, choose, open, actions }) {
   const [search, setSearch] = useState("");
   const [limit, setLimit] = useState(PAGE);
   const found = useLoad(
@@ -78,6 +78,7 @@ export function TitleList({ level, topic, chosen, choose, open }) {
     { delay: search ? 150 : 0 },
   );
   const topics = new Map(level.topics.map((one) => [one.number, one]));
+  const searched = level.titlesOnly ? "title" : "document";
   const rows = ({ items, total }) => html`
     <${Picks} key=${topic?.number}>
       ${items
@@ -101,7 +102,7 @@ export function TitleList({ level, topic, chosen, choose, open }) {
             </button>
           `,
         )}
-      ${!total && html`<p class="empty hint">No document here holds those words.</p>`}
+      ${!total && html`<p class="empty hint">No ${searched} here holds those words.</p>`}
       ${
         total > items.length &&
         (limit < MOST_LISTED
@@ -115,10 +116,11 @@ export function TitleList({ level, topic, chosen, choose, open }) {
     <//>
   `;
   const note = html`
-    <span class="row">
+    <span class="row topic-tools">
       ${chosen && html`<${Button} onClick=${() => open(chosen)}>Open text<//>`}
+      ${chosen && actions?.(chosen, level.size === 1)}
       ${found.data && `${number(found.data.total)}${topic ? ` in ${nameOf(topic, 2)}` : ""}`}
-      <${SearchBox} label="Search documents" value=${search} change=${setSearch} />
+      <${SearchBox} label="Search ${searched}s" value=${search} change=${setSearch} />
     </span>
   `;
   return html`<${Card} class="titles" title="Documents" note=${note}><${Loaded} from=${found}>${rows}<//><//>`;

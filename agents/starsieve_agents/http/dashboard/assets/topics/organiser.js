@@ -1,12 +1,12 @@
 // The Organiser page: the shelf of libraries, or one of them.
-import { call, get, libraryPath, post } from "../common/api.js";
+import { call, get, libraryPath, post, withQuery } from "../common/api.js";
 import { FormDialog } from "../common/dialog.js";
 import { counted, moment } from "../common/format.js";
 import { useLoad } from "../common/load.js";
 import { Button, Empty, Field, Icon, IconButton, Loaded } from "../common/parts.js";
 import { go, link } from "../common/route.js";
 import { reporting, toast } from "../common/toasts.js";
-import { html, useMemo, useState } from "../vendor/preact.js";
+import { html, useEffect, useMemo, useRef, useState } from "../vendor/preact.js";
 import { ADDING, AddDialog } from "./adding.js";
 import { nameOf } from "./naming.js";
 import { librarySource } from "./sources.js";
@@ -14,8 +14,13 @@ import { TopicViews } from "./views.js";
 
 function NewLibrary({ saved, close }) {
   async function create(form) {
-    const library = form.get("name").trim() || form.get("file").name.replace(/\.library$/, "");
-    await call("PUT", libraryPath(library), form.get("file") ?? undefined);
+    const file = form.get("file");
+    const library = form.get("name").trim() || file.name.replace(/\.library$/, "");
+    await call("PUT", libraryPath(library), file ? new Blob([file], { type: "application/gzip" }) : undefined).catch(
+      (error) => {
+        throw new Error(file ? error.message.replace(/^The file/, () => file.name) : error.message);
+      },
+    );
     go("organiser", { library });
   }
   return html`
@@ -75,7 +80,10 @@ function Library({ name, at, websearch }) {
   const source = useMemo(() => librarySource(name), [version]);
   const close = () => show();
   const moveTo = (path) => go("organiser", { library: name, path });
+  const shown = useRef(true);
+  useEffect(() => () => (shown.current = false), []);
   function changed(path) {
+    if (!shown.current) return;
     moveTo(path);
     renew({});
   }
@@ -102,6 +110,16 @@ function Library({ name, at, websearch }) {
       );
     return html`<${Button} icon="Trash2" disabled=${!topic} onClick=${ask}>Remove cluster<//>`;
   }
+  function documentRemoval({ id, title }, last) {
+    async function remove() {
+      await call("DELETE", withQuery(`${base}/document`, { id }));
+      toast("Removed 1 document");
+      changed(last ? null : at);
+    }
+    const text = `This takes “${title}” out of the library, and cannot be undone.`;
+    const ask = () => confirm("Remove this document?", "Remove", text, remove);
+    return html`<${Button} icon="Trash2" onClick=${ask}>Remove document<//>`;
+  }
   const discard = () =>
     confirm(`Delete “${name}”?`, "Delete library", "This deletes its file, and cannot be undone.", () =>
       call("DELETE", base).then(() => go("organiser")),
@@ -111,7 +129,7 @@ function Library({ name, at, websearch }) {
   const empty = html`
     <div class="card">
       <${Empty} icon="FilePlus" title="This library is empty">
-        <p>Add text, HTML, CSV or JSON files, or pages from the web, with the buttons above. Topics appear at once.</p>
+        <p>Add files, or pages from the web, with the buttons above. Topics appear at once.</p>
       <//>
     </div>
   `;
@@ -119,7 +137,7 @@ function Library({ name, at, websearch }) {
     <header class="heading">
       <a class="button quiet" href=${link("organiser")} aria-label="All libraries"><${Icon} name="ArrowLeft" /></a>
       <h1 class="grow clip">${name}</h1>
-      <div class="row tools">
+      <div class="row topic-tools">
         ${adders}
         <a class="button" href="${base}/file" download title="Every change is saved on the server already">
           <${Icon} name="Download" />
@@ -129,7 +147,7 @@ function Library({ name, at, websearch }) {
         <${IconButton} icon="Trash2" label="Delete this library" onClick=${discard} />
       </div>
     </header>
-    <${TopicViews} ...${{ source, at, moveTo, empty }} actions=${removal} />
+    <${TopicViews} ...${{ source, at, moveTo, empty }} actions=${removal} documentActions=${documentRemoval} />
     ${dialog}
   `;
 }

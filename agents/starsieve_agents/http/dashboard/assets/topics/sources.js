@@ -16,19 +16,22 @@ function described(view, titles) {
   return { ...view, topics, titles };
 }
 
+/** Searches the titles. `holding(q)` gives the ids of the documents whose text has the words. */
 const searching =
-  (all) =>
-  ({ topic, q, limit }) => {
+  (all, holding) =>
+  async ({ topic, q, limit }) => {
     const words = q.toLowerCase().split(/\s+/);
-    const found = all.filter(
-      (one) => (topic ?? one.topic) === one.topic && words.every((word) => one.title.toLowerCase().includes(word)),
-    );
+    const inText = new Set(holding && q.trim() ? (await holding(q)).map(String) : []);
+    const matches = (one) => inText.has(String(one.id)) || hasAll(one.title, words);
+    const found = all.filter((one) => (topic ?? one.topic) === one.topic && matches(one));
     return { items: found.slice(0, limit), total: found.length };
   };
 
-async function organised(documents, path) {
+const hasAll = (text, words) => words.every((word) => text.toLowerCase().includes(word));
+
+async function organised(documents, path, holding) {
   const { view, titles } = await post("api/topics", { documents: documents.slice(0, MOST_LOOSE), path });
-  return described(view, searching(titles));
+  return { ...described(view, searching(titles, holding)), titlesOnly: !holding };
 }
 
 export function librarySource(name) {
@@ -42,10 +45,26 @@ export function librarySource(name) {
   };
 }
 
-export function decisionSource(decisions) {
+const quoted = (word) => `"${word.replaceAll('"', " ")}"`;
+
+/** Punctuation alone is no query. */
+function noneIfRefused(error) {
+  if (error.status !== 400) throw error;
+  return { items: [] };
+}
+
+export function decisionSource(profile, decisions) {
   const documents = decisions.map(({ doc_id, title, snippet, url }) => ({ id: doc_id, title, text: snippet, url }));
+  async function holding(q) {
+    const words = q.toLowerCase().split(/\s+/);
+    // Each word goes as a beginning, since the reader may be in the middle of typing it.
+    const query = q.replace(/\S+/g, (word) => (/^\p{L}{3,}$/u.test(word) ? `${word.toLowerCase()}*` : quoted(word)));
+    const { items } = await get("api/decisions", { profile, q: query, limit: decisions.length }).catch(noneIfRefused);
+    const near = documents.filter(({ title, text }) => hasAll(`${title ?? ""} ${text}`, words));
+    return [...items.map(({ doc_id }) => doc_id), ...near.map(({ id }) => id)];
+  }
   return {
-    level: (path) => organised(documents, path),
+    level: (path) => organised(documents, path, holding),
     fetchText: (item) => streamDocument({ ...item, snippet: documents.find(({ id }) => id === item.id).text }),
   };
 }
@@ -89,6 +108,7 @@ export function windowSource(window) {
         keywords: topics.map(({ keywords }) => keywords[0]),
         topics,
         titles: searching(titles),
+        titlesOnly: true,
       };
     },
     fetchText: streamDocument,

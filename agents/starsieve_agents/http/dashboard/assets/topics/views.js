@@ -6,7 +6,7 @@ import { Button, Card, Icon, Loaded } from "../common/parts.js";
 import { Reader } from "../common/reader.js";
 import { reporting, toast } from "../common/toasts.js";
 import { startProfile } from "../inbox/editor.js";
-import { html, useRef, useState } from "../vendor/preact.js";
+import { html, useMemo, useState } from "../vendor/preact.js";
 import { TitleList, TopicList, picking } from "./lists.js";
 import { TopicMap } from "./map.js";
 import { nameOf } from "./naming.js";
@@ -37,9 +37,11 @@ function Crumbs({ path, names, zoomTo }) {
   `;
 }
 
-function Level({ source, level, names, zoomTo, zoomed, selected, select, actions }) {
+function Level({ source, level, names, zoomTo, zoomed, selected, select, actions, documentActions }) {
   const { path, topics } = level;
-  const [chosen, choose] = useState();
+  const [choice, setChoice] = useState();
+  const chosen = choice?.level === level ? choice.title : undefined;
+  const choose = (title) => setChoice({ level, title });
   const [reading, open] = useState();
   const topic = topics.find((one) => one.number === selected);
   const lit = chosen?.topic ?? topic?.number;
@@ -50,7 +52,6 @@ function Level({ source, level, names, zoomTo, zoomed, selected, select, actions
       select(into.number);
       return toast("This topic has no smaller topics inside it");
     }
-    names.set([...path, into.number].join("."), nameOf(into, 2));
     zoomTo([...path, into.number]);
   }
   const zoomOut = () => path.length && zoomTo(path.slice(0, -1));
@@ -72,10 +73,15 @@ function Level({ source, level, names, zoomTo, zoomed, selected, select, actions
   return html`
     <div class="heading">
       <${Crumbs} path=${path} names=${names} zoomTo=${zoomTo} />
-      <div class="row tools">
+      <div class="row topic-tools">
         <${Button} icon="ZoomOut" disabled=${!path.length} onClick=${zoomOut}>Zoom out<//>
         <${Button} icon="ZoomIn" disabled=${!target?.can_zoom} onClick=${() => zoomIn(target)}>Zoom in<//>
-        <${Button} icon="Rss" disabled=${!target} onClick=${reporting(() => follow(source, level, target))}>
+        <${Button}
+          icon="Rss"
+          disabled=${!target || target.other}
+          title=${target?.other ? "These documents share no subject. Zoom in to find topics among them." : null}
+          onClick=${reporting(() => follow(source, level, target))}
+        >
           Follow this topic
         <//>
         ${actions?.(target, path)}
@@ -88,10 +94,19 @@ function Level({ source, level, names, zoomTo, zoomed, selected, select, actions
       <${Card} class="map" title="Map" note=${summary}>
         <${TopicMap} topics=${topics} lit=${lit} handlers=${handlers} />
       <//>
-      <${TitleList} level=${level} topic=${topic} chosen=${chosen} choose=${choose} open=${open} />
+      <${TitleList} ...${{ level, topic, chosen, choose, open }} actions=${documentActions} />
     </div>
     ${reading && html`<${Reader} item=${reading} fetchText=${source.fetchText} close=${() => open()} />`}
   `;
+}
+
+/** The level at a path. `names` gains those of its topics, and of the topics above it if it lacks them. */
+async function namedLevel(source, path, names) {
+  const level = await source.level(path);
+  for (const topic of level.topics) names.set([...path, topic.number].join("."), nameOf(topic, 2));
+  const unnamed = path.findLastIndex((_, depth) => !names.has(path.slice(0, depth + 1).join(".")));
+  if (unnamed >= 0) await namedLevel(source, path.slice(0, unnamed), names);
+  return level;
 }
 
 export const readPath = (text) => (text ? text.split(".").map(Number) : []);
@@ -100,9 +115,9 @@ export const readPath = (text) => (text ? text.split(".").map(Number) : []);
  * `source.level(path)` gives a level with a `titles` function, and `source.fetchText(title)` a page.
  * `at` is the path as the address spells it, and `moveTo` changes it. `tracing` lets a page hold the selection.
  */
-export function TopicViews({ source, at, moveTo, actions, empty, tracing }) {
-  const names = useRef(new Map()).current;
-  const found = useLoad(() => source.level(readPath(at)), [source, at]);
+export function TopicViews({ source, at, moveTo, actions, documentActions, empty, tracing }) {
+  const names = useMemo(() => new Map(), [source]);
+  const found = useLoad(() => namedLevel(source, readPath(at), names), [source, at]);
   const [own, setOwn] = useState({});
   const [zoomed, setZoomed] = useState(false); // then the keyboard goes on in the new level
   function zoomTo(path) {
@@ -116,7 +131,11 @@ export function TopicViews({ source, at, moveTo, actions, empty, tracing }) {
       select: (number) => setOwn({ level, number }),
     };
     return html`
-      <${Level} key=${level.path.join(".")} ...${{ source, level, names, zoomTo, zoomed, actions }} ...${selection} />
+      <${Level}
+        key=${level.path.join(".")}
+        ...${{ source, level, names, zoomTo, zoomed, actions, documentActions }}
+        ...${selection}
+      />
     `;
   }
   return html`
