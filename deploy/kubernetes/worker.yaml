@@ -4,6 +4,7 @@ metadata:
   name: starsieve
 spec:
   replicas: 2
+  strategy: { type: Recreate } # workers of different versions refuse to run side by side
   selector:
     matchLabels: { app: starsieve }
   template:

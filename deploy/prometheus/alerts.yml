@@ -58,3 +58,22 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Records are being refused. `starsieve dead-letters list` shows why.
+      - alert: StarsieveSourcesFailing
+        expr: max by (job, namespace) (starsieve_sources_failing) > 0
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: A source cannot be polled. `starsieve source list` shows why.
+      - alert: StarsieveDestinationsFailing
+        expr: max by (job, namespace) (starsieve_destinations_failing) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: A destination takes no messages. `starsieve destination list` shows why.
+      - alert: StarsieveMessagesExpired
+        expr: >
+          increase(starsieve_messages_expired_total[1h]) > 0
+          or (starsieve_messages_expired_total > 0 unless starsieve_messages_expired_total offset 1h > 0)
+        labels: { severity: critical }
+        annotations:
+          summary: Decisions left the history before their destination took them.

@@ -4,35 +4,41 @@ tests:
   - name: healthy
     interval: 1m
     input_series:
-      - { series: 'up{job="starsieve"}', values: 1x30 }
-      - { series: 'starsieve_ready{job="starsieve"}', values: 1x30 }
-      - { series: 'starsieve_shards{job="starsieve"}', values: 8x30 }
-      - { series: 'starsieve_shards_owned{job="starsieve",instance="a"}', values: 4x30 }
-      - { series: 'starsieve_shards_owned{job="starsieve",instance="b"}', values: 4x30 }
-      - { series: 'starsieve_input_lag_records{job="starsieve"}', values: 500x30 }
-      - { series: 'starsieve_latency_seconds_bucket{job="starsieve",le="0.1"}', values: 0+100x30 }
-      - { series: 'starsieve_latency_seconds_bucket{job="starsieve",le="+Inf"}', values: 0+100x30 }
-      - { series: 'starsieve_snapshot_failures_total{job="starsieve"}', values: 3x30 }
-      - { series: 'starsieve_dead_letters_total{job="starsieve"}', values: 50x30 }
-      - { series: 'starsieve_input_expired_total{job="starsieve"}', values: 0x30 }
+      - { series: 'up{job="starsieve"}', values: 1x70 }
+      - { series: 'starsieve_ready{job="starsieve"}', values: 1x70 }
+      - { series: 'starsieve_shards{job="starsieve"}', values: 8x70 }
+      - { series: 'starsieve_shards_owned{job="starsieve",instance="a"}', values: 4x70 }
+      - { series: 'starsieve_shards_owned{job="starsieve",instance="b"}', values: 4x70 }
+      - { series: 'starsieve_input_lag_records{job="starsieve"}', values: 500x70 }
+      - { series: 'starsieve_latency_seconds_bucket{job="starsieve",le="0.1"}', values: 0+100x70 }
+      - { series: 'starsieve_latency_seconds_bucket{job="starsieve",le="+Inf"}', values: 0+100x70 }
+      - { series: 'starsieve_snapshot_failures_total{job="starsieve"}', values: 3x70 }
+      - { series: 'starsieve_dead_letters_total{job="starsieve"}', values: 50x70 }
+      - { series: 'starsieve_input_expired_total{job="starsieve"}', values: 0x70 }
+      - { series: 'starsieve_sources_failing{job="starsieve"}', values: 0x70 }
+      - { series: 'starsieve_destinations_failing{job="starsieve"}', values: 0x70 }
+      - { series: 'starsieve_messages_expired_total{job="starsieve"}', values: 0x70 }
     promql_expr_test:
-      - { expr: ALERTS, eval_time: 30m, exp_samples: [] }
+      - { expr: ALERTS, eval_time: 70m, exp_samples: [] }
   - name: sick
     interval: 1m
     input_series:
-      - { series: 'starsieve_ready{job="starsieve"}', values: 0x30 }
-      - { series: 'starsieve_shards{job="starsieve"}', values: 8x30 }
-      - { series: 'starsieve_shards_owned{job="starsieve"}', values: 4x30 }
-      - { series: 'starsieve_input_lag_records{job="starsieve"}', values: 500000x30 }
-      - { series: 'starsieve_latency_seconds_bucket{job="starsieve",le="15"}', values: 0x30 }
-      - { series: 'starsieve_latency_seconds_bucket{job="starsieve",le="+Inf"}', values: 0+100x30 }
-      - { series: 'starsieve_snapshot_failures_total{job="starsieve"}', values: 0+5x30 }
-      - { series: 'starsieve_dead_letters_total{job="starsieve"}', values: 0+5x30 }
-      - { series: 'starsieve_input_expired_total{job="starsieve"}', values: 0+5x30 }
+      - { series: 'starsieve_ready{job="starsieve"}', values: 0x70 }
+      - { series: 'starsieve_shards{job="starsieve"}', values: 8x70 }
+      - { series: 'starsieve_shards_owned{job="starsieve"}', values: 4x70 }
+      - { series: 'starsieve_input_lag_records{job="starsieve"}', values: 500000x70 }
+      - { series: 'starsieve_latency_seconds_bucket{job="starsieve",le="15"}', values: 0x70 }
+      - { series: 'starsieve_latency_seconds_bucket{job="starsieve",le="+Inf"}', values: 0+100x70 }
+      - { series: 'starsieve_snapshot_failures_total{job="starsieve"}', values: 0+5x70 }
+      - { series: 'starsieve_dead_letters_total{job="starsieve"}', values: 0+5x70 }
+      - { series: 'starsieve_input_expired_total{job="starsieve"}', values: 0+5x70 }
+      - { series: 'starsieve_sources_failing{job="starsieve"}', values: 1x70 }
+      - { series: 'starsieve_destinations_failing{job="starsieve"}', values: 1x70 }
+      - { series: 'starsieve_messages_expired_total{job="starsieve"}', values: 0+1x70 }
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
-        eval_time: 30m
-        exp_samples: [{ labels: "{}", value: 8 }]
+        eval_time: 70m
+        exp_samples: [{ labels: "{}", value: 11 }]
   - name: deployments are down beside one that is up
     interval: 1m
     input_series:

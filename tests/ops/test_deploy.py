@@ -101,8 +101,11 @@ def test_the_manual_and_the_alerts_name_the_metrics_that_exist():
 
     offered = names(" ".join(re.findall(r"# TYPE (\S+)", Metrics().render().decode())))
     offered = {name for name in offered if not name.endswith("_created")}
-    assert names((ROOT / "docs/operating.md").read_text()) == offered
-    assert names((DEPLOY / "prometheus/alerts.yml").read_text()) <= offered
+    manual = (ROOT / "docs/operating.md").read_text()
+    assert names(manual) == offered
+    alerts = (DEPLOY / "prometheus/alerts.yml").read_text()
+    assert names(alerts) <= offered
+    assert set(re.findall(r"alert: (\w+)", alerts)) == set(re.findall(r"`(Starsieve\w+)`", manual))
 
 
 @pytest.fixture

@@ -28,7 +28,9 @@ http_options = bundle(
     ),
     libraries=option("--libraries", type=FOLDER, help="Folder for the organiser's saved libraries."),
     allow_private_fetch=option(
-        "--allow-private-fetch", is_flag=True, help="Let the organiser fetch private addresses."
+        "--allow-private-fetch",
+        is_flag=True,
+        help="Let sources, destinations and the organiser reach private addresses.",
     ),
     searxng=option("--searxng", metavar="URL", help="SearXNG endpoint for the organiser's web search."),
 )

@@ -74,7 +74,7 @@ class Topics:
             TopicPlan(self.decisions, "decisions", PARTITIONS, large=True),
             TopicPlan(self.clusters, "clusters", 1, large=True),
             TopicPlan(self.dead_letters, "dead-letters", 1, large=True),
-            TopicPlan(self.journal, "journal", 1, _kept_for(days=7), exact=True, large=True),
+            TopicPlan(self.journal, "journal", 1, _kept_for(days=7), exact=True),
             TopicPlan(self.history, "history", 1, _kept_for(days=14), exact=True),
             TopicPlan(self.shards, "shards", shards, compacted, exact=True),
         ]

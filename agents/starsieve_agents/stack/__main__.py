@@ -1,6 +1,7 @@
 """`make stack`: runs Kafka and Redis until interrupted."""
 
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -19,6 +20,8 @@ PORT = click.IntRange(0, 65535)
 @click.option("--redis-port", type=PORT, default=6379, show_default=True, help="0 picks a free port.")
 def stack(data: Path, kafka_port: int, redis_port: int) -> None:
     """Run Apache Kafka and Redis on loopback until Ctrl-C. Their data stays in the --data folder."""
+    if sys.platform == "win32":
+        raise click.ClickException("the local stack needs Linux or macOS: on Windows, use WSL or Docker Compose")
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     try:

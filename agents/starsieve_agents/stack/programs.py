@@ -80,7 +80,7 @@ def _java_version(java: str) -> int:
 
 def _install(program: str) -> None:
     manager = next(filter(shutil.which, MANAGERS), None)
-    if manager is None:
+    if manager is None or sys.platform == "win32":
         return
     arguments, packages = MANAGERS[manager]
     # Without a terminal, sudo must fail rather than wait for a password.

@@ -2,17 +2,20 @@
 
 import platform
 import re
+import sys
 from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, requires, version
 
 from starsieve_agents.cli.doctor.findings import Finding
 
 PINNED = re.compile(r"([\w.-]+)(?:\[.*\])?==([\w.]+)")
+NOT_ON_WINDOWS = "" if sys.platform == "win32" else "; sys_platform != 'win32'"
 
 
 def check_versions() -> Iterator[Finding]:
     found = [f"starsieve {version('starsieve')}", f"Python {platform.python_version()}"]
-    for pin in filter(None, map(PINNED.fullmatch, requires("starsieve") or [])):
+    required = (each.removesuffix(NOT_ON_WINDOWS) for each in requires("starsieve") or [])
+    for pin in filter(None, map(PINNED.fullmatch, required)):
         try:
             installed = version(pin[1])
         except PackageNotFoundError:
