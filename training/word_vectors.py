@@ -15,7 +15,7 @@ import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 
-from starsieve.text.lexicon import Lexicon, terms_of
+from starsieve.text.bags import Lexicon, terms_of
 from starsieve.text.stop_words import STOP_WORDS
 from starsieve.text.word_vectors import DIMENSIONS, FORMAT
 

@@ -14,13 +14,13 @@ from starsieve.query.inflections import InflectionFinder
 from starsieve.query.multimap import LOW, distinct
 from starsieve.query.phrases import PhraseFinder
 from starsieve.query.proximity import NearFinder
-from starsieve.query.reading import token_terms
 from starsieve.query.scan import Hits, Scan, gathered
 from starsieve.query.tree import Atom, Indicator, Near, Words
 from starsieve.text.analysis import Analyses
 from starsieve.text.pages import Page
 from starsieve.text.records import URL
 from starsieve.text.tokens import WORD, Tokens, composed, tokenise
+from starsieve.text.word_terms import token_terms
 
 NOWHERE = 2**31 - 1  # the start and the end of what is not in the text: a field's value, or a link's address
 CLUE = 0  # in place of an atom: a word of some phrase, for whose sake the page must be scanned

@@ -6,7 +6,7 @@ import numpy as np
 
 from starsieve.kernels.compiled import Longs, Terms
 from starsieve.query.multimap import Multimap
-from starsieve.query.reading import word_terms
+from starsieve.text.word_terms import word_terms
 
 
 class _Language:

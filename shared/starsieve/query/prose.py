@@ -6,8 +6,8 @@ from itertools import groupby
 from starsieve.query.dialects import FOREIGN
 from starsieve.query.indicators import indicator_keys
 from starsieve.query.names import ALPHANUMERIC, LETTER
-from starsieve.query.reading import is_stop_word
 from starsieve.query.syntax import FIELD, PHRASE, QUOTES
+from starsieve.text.word_terms import is_stop_word
 
 QUOTED = re.compile(PHRASE)
 PIECES = re.compile(rf"{PHRASE}|&&|[|｜]+|[^\s()（）|｜{QUOTES}]+")

@@ -2,16 +2,18 @@
 
 import numpy as np
 
+from starsieve.text.embedding_table import DIMENSIONS as DIMENSIONS
+from starsieve.text.embedding_table import LENGTH
 from starsieve.text.signatures import HASHES
-from starsieve.text.word_vectors import DIMENSIONS
 
-EMBEDDING_LENGTH = 300.0  # a unit vector is stretched to this, and rounded to bytes
+EMBEDDING_LENGTH = float(LENGTH)  # a unit vector is stretched to this, and rounded to bytes
 RARITY_PER_BIT = 8  # a term's rarity is this times minus log2 of the share of documents in which to expect it
 URL_SALT = 0x2A5F3C71  # a word in the URL is a term of its own: examples and feedback can teach it, keywords miss it
 
 # The kinds of term. `CVE-2024-3094` gives an IDENTIFIER, and a FAMILY in which its numbers are blank.
 # A PART is a piece of a compound, or an n-gram of a script without spaces.
-WORD, NUMBER, IDENTIFIER, FAMILY, PART, URL = range(6)
+# An INCIDENTAL term says nothing of the subject, and is there for exact queries: the "net" of ".NET".
+WORD, NUMBER, IDENTIFIER, FAMILY, PART, URL, INCIDENTAL = range(7)
 
 DOCUMENT = np.dtype(
     [

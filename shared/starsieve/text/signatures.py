@@ -2,14 +2,24 @@
 
 import numpy as np
 
-from starsieve.kernels.compiled import Record, Records, Terms, count_bits, step
+from starsieve.kernels.compiled import Longs, Record, Records, Terms, count_bits, lean_kernel, step
 from starsieve.kernels.hashing import finish, mix
-from starsieve.text.tokens import FRAGMENT
+from starsieve.text.tokens import FRAGMENT, Tokens
 
 HASHES = 64
 SHARED_BY_DUPLICATES = 44  # of the hashes: about 70% of the word pairs
 BRIEF_DISTANCE = 20  # a duplicate's brief differs in at most the hashes that differ; a stranger's in about 32 bits
 MULTIPLIERS = np.array([(0x9E3779B1 * (2 * i + 1) ** 3) % 2**32 for i in range(HASHES)], np.uint32)
+
+
+def sign_all(tokens: Tokens, text_ends: Longs, documents: Records) -> None:
+    _sign_all(tokens.rows, tokens.starts, text_ends, np.empty(HASHES, np.uint32), documents)
+
+
+@lean_kernel
+def _sign_all(tokens: Records, starts: Longs, text_ends: Longs, least: Terms, documents: Records) -> None:
+    for i in range(len(documents)):
+        sign(tokens[starts[i] : starts[i + 1]], text_ends[i], least, documents[i])
 
 
 @step

@@ -1,5 +1,6 @@
 """Cut a batch of texts into hashed tokens, in one pass."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from starsieve.kernels.compiled import Bytes, Ints, Longs, Records, Terms, lean_kernel, step
 from starsieve.kernels.hashing import Joined, finish, join, mix
 from starsieve.text import characters
-from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACED
+from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACED, fold
 from starsieve.text.characters import composed as composed
 
 # Tokens up to FRAGMENT follow one another, and phrases are matched against them. The others overlap these.
@@ -19,6 +20,8 @@ TOKEN = np.dtype([("hash", "i8"), ("start", "i4"), ("end", "i4"), ("kind", "i4")
 SEED = 0x2545F491
 SPACE_POINT, DOT, HYPHEN, UNDERSCORE, PLUS, SHARP, AMPERSAND = map(ord, " .-_+#&")
 A_UMLAUT, O_UMLAUT, U_UMLAUT, O_STROKE, A_RING, SMALL_A, SMALL_E = map(ord, "äöüøåae")
+SPELLED_OUT = str.maketrans(dict(zip("äöüøåÄÖÜØÅ", ["ae", "oe", "ue", "oe", "aa"] * 2, strict=True)))
+JOINER = re.compile(r"(?<!\d)[-._]|[-._](?!\d)")
 SHORTEST_NUMBER = 3  # shorter ones are mostly days, counts and pieces of longer numbers
 
 
@@ -47,7 +50,37 @@ def scan(joined: Joined) -> Tokens:
     return Tokens(joined, rows[: starts[-1]], starts)
 
 
+def hashes_of(spellings: list[str]) -> Longs:
+    """The hash that a token of each folded spelling has."""
+    joined, hashes = join(spellings), np.empty(len(spellings), np.int64)
+    _hash_all(joined.points, joined.starts, hashes)
+    return hashes
+
+
+def spellings(tokens: Tokens, rows: Longs) -> list[str]:
+    """What the hash of each of these tokens covers. Not for n-grams.
+
+    >>> tokens = tokenise(["Node.js München"])
+    >>> spellings(tokens, np.flatnonzero(tokens.rows["kind"] == SPELLING))
+    ['nodejs', 'muenchen']
+    """
+    text, chosen = tokens.joined.text, tokens.rows[rows]
+    words = [text[start:end] for start, end in zip(chosen["start"].tolist(), chosen["end"].tolist(), strict=True)]
+    for i in np.flatnonzero(chosen["kind"] == SPELLING).tolist():
+        words[i] = words[i].translate(SPELLED_OUT) if chosen[i]["accents"] else JOINER.sub("", fold(words[i]))
+    return list(map(fold, words))
+
+
 _ASCII = join(["".join(map(chr, range(128)))]).points
+
+
+@lean_kernel
+def _hash_all(points: Terms, starts: Longs, hashes: Longs) -> None:
+    for i in range(len(hashes)):
+        state = SEED
+        for point in points[starts[i] : starts[i + 1] - 1]:
+            state = mix(state, point)
+        hashes[i] = finish(state)
 
 
 @step
@@ -124,13 +157,14 @@ def _scan_compound(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Reco
             spelled_out = _respell(points, at, end, kinds, folds, True)
             if kind == WORD and spelled_out != state:
                 count = _emit(rows, count, spelled_out, at, end, SPELLING)
+                rows[count - 1]["accents"] = accents | 1
+        if letters and (parts == 2 or (parts > 2 and not goes_on)):  # the first two as well: Node.js-based
+            count = _emit(rows, count, _respell(points, first, end, kinds, folds, False), first, end, SPELLING)
         if not goes_on:
             break
         at, dotted = end + 1, dotted or after == DOT
     if parts > 1 and ((letters and (digits or dotted)) or (dotted and parts > 2)):
         count = _emit(rows, count, whole, first, end, COMPOUND)
-    if parts > 1 and letters:
-        count = _emit(rows, count, _respell(points, first, end, kinds, folds, False), first, end, SPELLING)
     return end, count
 
 

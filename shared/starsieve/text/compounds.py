@@ -1,0 +1,84 @@
+"""The parts of compounds, in the languages that write them as one word."""
+
+import re
+from functools import cache
+from itertools import pairwise
+
+from starsieve.text.language_data import word_list
+from starsieve.text.stemming import snowball
+
+# What may stand between two parts.
+LINKS = {
+    "de": ("s", "n", "en", "es", "e", "er"),
+    "nl": ("s", "en", "e"),
+    "sv": ("s",),
+    "da": ("s", "e"),
+    "no": ("s", "e"),
+    "fi": ("n",),
+    "et": (),
+    "hu": (),
+}
+# What a first part may have lost: Schul(e)bus, Impf(en)stoff, skol(a)bok.
+DROPPED = {"de": ("e", "en"), "sv": ("a", "e")}
+# Suffixes that look like words, with any ending: a Wirtschaft is no kind of Schaft.
+SUFFIX = re.compile(
+    "(schaft|schap|skap|skab|lich|lijk|heit|keit|ling|ning|niss|isch|sch|ung|ing|het|hed)(e[mnrs]?|erna)?"
+)
+SHORTEST, LONGEST = 5, 48
+INFLECTED = 4  # a last part this short is more likely an ending, unless the word has another stem than its first part
+MOST_PARTS, LONG_PART, LONGEST_FORM = 8, 8, 16
+
+
+def parts_of(word: str, language: str) -> list[str]:
+    """Of a word in lower case: its fewest parts, then the compounds of two neighbours and the parts of long parts.
+
+    >>> parts_of("flüchtlingskrise", "de"), parts_of("regierung", "de")
+    (['flüchtling', 'krise'], [])
+    >>> parts_of("hochwasserschutz", "de")
+    ['hochwasser', 'schutz', 'hoch', 'wasser']
+    """
+    if language not in LINKS or not SHORTEST <= len(word) <= LONGEST:
+        return []
+    pieces = _fewest_pieces(word, language)
+    pairs = [one[0] + other[0] for one, other in pairwise(pieces)] if len(pieces) > 2 else []
+    inner = [part for _, long in pieces if len(long) >= LONG_PART for _, part in _fewest_pieces(long, language)]
+    return [*(part for _, part in pieces), *pairs, *inner][:MOST_PARTS]
+
+
+@cache
+def _first_parts(language: str) -> dict[str, str]:
+    """From the forms that a word takes before another part to the word."""
+    words = sorted(word_list("parts", language))
+    forms = {word + link: word for link in LINKS[language] for word in words if len(word) > 3}
+    for ending in DROPPED.get(language, ()):
+        forms |= {word.removesuffix(ending): word for word in words if len(word) - len(ending) > 3}
+    return forms | {word: word for word in words}
+
+
+def _fewest_pieces(word: str, language: str) -> list[tuple[str, str]]:
+    """Each as it stands in the word, and as a word of its own. Of equal choices, the one whose shortest is longest."""
+    firsts, lasts, best = _first_parts(language), word_list("parts", language), []
+    reached: dict[int, list[tuple[str, str]]] = {0: []}
+    for start in range(len(word) - 1):
+        if start not in reached:
+            continue
+        before, rest = reached[start], word[start:]
+        if before and _is_last_part(before[-1][1], rest, lasts, language):
+            best = min(best, [*before, (rest, rest)], key=_awkwardness)
+        for end in range(start + 2, min(start + LONGEST_FORM, len(word) - 2) + 1):
+            if part := firsts.get(word[start:end]):
+                reached[end] = min(reached.get(end, []), [*before, (word[start:end], part)], key=_awkwardness)
+    return best if sum(len(piece) < INFLECTED for piece, _ in best) < 2 else []
+
+
+def _is_last_part(before: str, rest: str, words: frozenset[str], language: str) -> bool:
+    stem = snowball(language)
+    if SUFFIX.fullmatch(rest):
+        return False
+    if len(rest) <= INFLECTED:
+        return rest in words and stem(before + rest) not in (before, stem(before))
+    return rest in words or stem(rest) in words
+
+
+def _awkwardness(pieces: list[tuple[str, str]]) -> tuple[int, int]:
+    return (len(pieces), -min(len(part) for _, part in pieces)) if pieces else (LONGEST, 0)

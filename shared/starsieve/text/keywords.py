@@ -1,0 +1,153 @@
+"""A profile's keywords, as the terms by which they meet pages in any language that they may be in."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from starsieve.kernels.compiled import Record, Records
+from starsieve.text import records
+from starsieve.text.characters import lower
+from starsieve.text.embedding_table import SignedBytes
+from starsieve.text.identification import Guesses, identify
+from starsieve.text.language_data import word_list
+from starsieve.text.languages import LANGUAGES, language_code
+from starsieve.text.lexicon import NO_WORD
+from starsieve.text.pages import Page
+from starsieve.text.pooling import describe
+from starsieve.text.reading import Reading, read
+from starsieve.text.records import DOCUMENT, IDENTIFIER, INCIDENTAL, KEYWORD_TERM
+from starsieve.text.stemming import terms_of
+from starsieve.text.terms import gather
+from starsieve.text.tokens import tokenise
+from starsieve.text.word_terms import stems_of
+
+# An unneeded stem costs a little memory and a missing one costs matches, so a slight chance is enough.
+SLIGHT_CHANCE, MOST_LANGUAGES = 1e-4, 8
+ENGLISH_CHANCE = 0.01  # while English is this likely, only its own stop words go: "Ukraine war" looks German
+PROSE_WORDS = 16  # more than this are sentences in one language, and no list of words in several
+SHORTEST_NAME = 4  # the letters of an identifier are a word too if they are this many: COVID-19, but not APT-28
+
+
+class Keywords(NamedTuple):
+    terms: Records
+    embedding: SignedBytes
+    known: float
+    language: str
+
+
+class _Keyword(NamedTuple):
+    start: int
+    end: int
+    rarity: int
+    terms: dict[int, int]  # the kind of each
+
+    def covers(self, other: "_Keyword") -> bool:
+        return self.start <= other.start and other.end <= self.end and self is not other
+
+    def is_of(self, kind: int) -> bool:
+        return kind in self.terms.values()
+
+
+def read_keywords(text: str, languages: Sequence[str] = ()) -> Keywords:
+    """`languages` are those of the pages that the keywords are for. By default, any.
+
+    >>> found = read_keywords("die Zukunft der Banken und der Zinsen")
+    >>> found.language, len(set(found.terms["word"]))
+    ('de', 3)
+    """
+    reading = read([Page("", title=text)])
+    text = reading.tokens.joined.text
+    keywords = _without_stop_words(_keywords(reading), text, reading.guesses)
+    keywords = _with_wholes_for_pieces(keywords, text)
+    _add_stems(keywords, reading, [code for language in languages if (code := language_code(language))])
+    rows = [
+        (term, word, keyword.start, min(keyword.end - keyword.start, 255), kind, keyword.rarity)
+        for word, keyword in enumerate(keywords)
+        for term, kind in keyword.terms.items()
+    ]
+    embedded = _embed(reading, keywords)
+    return Keywords(
+        np.array(rows, KEYWORD_TERM), embedded["embedding"], float(embedded["known"]), embedded["language"].decode()
+    )
+
+
+def _keywords(reading: Reading) -> list[_Keyword]:
+    """One for each stretch of the text that has plain terms. A compound is sought whole, not by its parts."""
+    found: dict[tuple[int, int], _Keyword] = {}
+    terms = gather(reading, plain=np.ones(1, np.bool_))[0]
+    for term, start, length, kind, rarity in terms[["term", "start", "length", "kind", "rarity"]].tolist():
+        if kind != INCIDENTAL:
+            found.setdefault((start, length), _Keyword(start, start + length, rarity, {})).terms[term] = kind
+    # The dot of ".net" was typed for a reason.
+    text = reading.tokens.joined.text
+    return [
+        each
+        for (start, length), each in found.items()
+        if text[start - 1] != "." or (start - 1, length + 1) not in found
+    ]
+
+
+def _without_stop_words(keywords: list[_Keyword], text: str, guesses: Guesses) -> list[_Keyword]:
+    """Those of the languages between which the guess wavers. They stay if there is nothing else."""
+    chances = _chances(guesses, 0)
+    if chances.get("en", 0) > ENGLISH_CHANCE:
+        return keywords
+
+    def is_stop_word(word: str) -> bool:
+        chance = sum(chance for code, chance in chances.items() if lower(word) in word_list("stop", code))
+        return chance > 0.5 and not word.isupper()
+
+    return [keyword for keyword in keywords if not is_stop_word(text[keyword.start : keyword.end])] or keywords
+
+
+def _with_wholes_for_pieces(keywords: list[_Keyword], text: str) -> list[_Keyword]:
+    """An identifier stands for its pieces. A word written solid, such as nodejs, becomes a term of each of its own."""
+    dropped = set()
+    for whole in keywords:
+        written = text[whole.start : whole.end]
+        pieces = [] if written.isalpha() or whole.is_of(records.PART) else list(filter(whole.covers, keywords))
+        if whole.is_of(IDENTIFIER) or "&" in written:
+            for piece in pieces:
+                is_long = piece.end - piece.start >= SHORTEST_NAME
+                if not (piece.is_of(records.WORD) and (is_long or text[piece.end] == " ")):
+                    dropped.add(id(piece))
+                if piece.is_of(records.NUMBER) and text[piece.start - 1] == " ":  # Olympics 2024, or the 2024 Olympics
+                    whole.terms.update(piece.terms)
+        elif pieces:
+            dropped.add(id(whole))
+            for piece in pieces:
+                piece.terms.update(whole.terms)
+    return [keyword for keyword in keywords if id(keyword) not in dropped]
+
+
+def _add_stems(keywords: list[_Keyword], reading: Reading, given: list[str]) -> None:
+    text = reading.tokens.joined.text
+    worded = [keyword for keyword in keywords if keyword.is_of(records.WORD)]
+    words = [lower(text[keyword.start : keyword.end]) for keyword in worded]
+    likely = given or list(_chances(reading.guesses, 0))
+    alone = identify(tokenise(words)) if len(words) <= PROSE_WORDS and not given else None
+    for i, (keyword, word) in enumerate(zip(worded, words, strict=True)):
+        if word.isalpha() or not word.isascii():
+            languages = [*likely, *(_chances(alone, i) if alone else ())]
+            keyword.terms.update(dict.fromkeys(terms_of(stems_of(word, languages)).tolist(), records.WORD))
+
+
+def _chances(guesses: Guesses, text: int) -> dict[str, float]:
+    chances = guesses.chances[text]
+    best = np.argsort(-chances, kind="stable")[:MOST_LANGUAGES].tolist()
+    return {
+        LANGUAGES[guesses.first[text] + k]: float(chances[k])
+        for k in best
+        if guesses.first[text] < len(LANGUAGES) and chances[k] > SLIGHT_CHANCE
+    }
+
+
+def _embed(reading: Reading, keywords: list[_Keyword]) -> Record:
+    """Of the words that are keywords: the "CVE" of an identifier would bring every other vulnerability."""
+    words, starts = reading.words, reading.tokens.rows["start"]
+    kept = words.of_token[np.isin(starts, [keyword.start for keyword in keywords if not keyword.is_of(IDENTIFIER)])]
+    of_token = np.where(np.isin(words.of_token, kept), words.of_token, np.int32(NO_WORD))
+    documents = np.zeros(1, DOCUMENT)
+    describe(reading._replace(words=words._replace(of_token=of_token)), documents)
+    return documents[0]
