@@ -66,6 +66,7 @@ BIBLIOGRAPHIES = {
     "a.ris": RIS,
     "windows.ris": "\ufeff" + RIS.replace("\n", "\r\n"),
     "ris.txt": RIS.partition("\n")[2],
+    "pasted.ris": RIS.replace("AB  - ", "AB\xa0\xa0–\xa0").replace("DO  -", "DO -"),
     "a.nbib": MEDLINE,
     "pubmed.txt": MEDLINE,
     "a.bib": BIBTEX,
@@ -156,8 +157,8 @@ def test_a_word_file_is_read_with_its_tables_and_its_changes_accepted(read, name
 
 @pytest.mark.parametrize(("title", "kept"), [("Record harvest", "Record harvest"), ("draft3.doc", "")])
 def test_a_pdf_is_read_with_its_broken_words_mended(read, title, kept):
-    (record,), _ = read("a.pdf", pdf(["Record har-", "vest"], ["of wheat"], title=title))
-    assert (record.page.title, record.page.text) == (kept, "Record harvest\nof wheat")
+    (record,), _ = read("a.pdf", pdf(["Record har-", "vest"], ["of Saxony-", "Anhalt"], title=title))
+    assert (record.page.title, record.page.text) == (kept, "Record harvest\nof Saxony-Anhalt")
 
 
 @pytest.mark.parametrize(

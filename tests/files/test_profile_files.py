@@ -10,6 +10,7 @@ SAME_PROFILES = {
     "by-id.TOML": '\ufeff[a]\r\nKeywords = "wheat"\r\nmust = "no"\r\ntheta = "0.1"\r\n[7]\r\nkeywords = "oil"',
     "list.yaml": "- id: a\n  keywords: wheat\n  must: [no]\n  theta: 0.1\n- id: 7\n  keywords: oil\n  must:",
     "by-id.yml": "profiles:\n  a: {keywords: wheat, must: no, theta: .1, favour: Balanced}\n  7: {keywords: oil}",
+    "fenced.yaml": "```yaml\na: {keywords: wheat, must: no, theta: .1}\n7: {keywords: oil}\n```",
     "documents.yaml": "id: a\nkeywords: wheat\nmust: [no]\ntheta: 1e-1\n---\nid: 7\nkeywords: oil",
 }
 

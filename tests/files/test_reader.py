@@ -39,6 +39,7 @@ SAME_DOCUMENTS = {
     "json-without-suffix": LINES,
     "table-without-suffix": CSV,
     "plain.csv": CSV,
+    "fenced.csv": f"```csv\n{CSV}```\n",
     "excel.csv": "\ufeffsep=;\r\n" + separated(";").replace("\n", "\r\n") + ";;\r\n",
     "old-mac.csv": CSV.replace("\n", "\r"),
     "tabs.tsv": separated("\t"),
@@ -132,6 +133,7 @@ def test_an_unmapped_body_is_pointed_out_once(tmp_path, capsys):
     ("name", "content", "notice"),
     [
         ("a.txt", " \n", "a.txt: the file holds no documents"),
+        ("a.csv", "text,Published\na,2024\nb,45353", "a.csv:3: the time 45353 may count days or seconds, so it is"),
         ("a.csv", "", "a.csv: the file holds no documents"),
         ("a.csv", "id,text\n", "a.csv: the file holds no documents"),
         ("a.csv", "title,\nWheat,The crop is large", "a.csv: the text in `column 2` is not read"),

@@ -8,11 +8,11 @@ from itertools import chain, dropwhile
 
 from starsieve.errors import InvalidInput
 from starsieve_agents.pipeline.decoding import decode
-from starsieve_agents.sources.files.lines import Line, Parsed, checked, numbered_lines
+from starsieve_agents.sources.files.lines import FENCE, Line, Parsed, checked, numbered_lines
 
 # An array of objects, or an object that goes on in the next line.
 FREE_LAYOUT = re.compile(r"\s*(\[\s*(\{|\]|$)|\{\s*$)")
-ASIDES = ("//", "```")  # a comment, or the fence that comes along from a chat
+ASIDES = ("//", FENCE)
 BETWEEN_RECORDS = re.compile(r"[\s,]*")
 
 

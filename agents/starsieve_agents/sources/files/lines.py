@@ -12,6 +12,7 @@ Line = tuple[int, str]
 # A record or the reason why there is none, with the number of its first line.
 Parsed = tuple[int, Any | InvalidInput]
 
+FENCE = "```"  # comes along with text that is copied from a chat
 TOO_LONG = f"the record is larger than the limit of {limits.RECORD_BYTES:,} bytes"
 UNDECODABLE = "the text is not in the expected encoding"
 

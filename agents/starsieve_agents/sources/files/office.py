@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date
@@ -13,7 +14,8 @@ from starsieve_agents.sources.files.lines import Line
 
 FILE_BYTES = 256 * 2**20
 UNPACKED_BYTES = 2**30
-SOFT_HYPHENS = str.maketrans("", "", "\x02\xad\ufffe")  # PDFium's marks where a word is broken at a line's end
+# PDFium's marks for a hyphen at a line's end. Only between small letters is it taken for a broken word.
+LINE_END_HYPHEN = re.compile("(?<=(.))[\x02\xad\ufffe](?=(.))")
 WORD_TEXT = ".//w:t[not(ancestor::mc:Fallback)] | .//w:p | .//w:r/w:tab | .//w:br | .//w:cr | .//w:noBreakHyphen"
 WORD_NAMESPACES = {
     "w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
@@ -65,7 +67,7 @@ def pdf_document(content: bytes) -> dict[str, Any]:
         title = pdf.get_metadata_value("Title").strip()
     if not text.strip():
         raise InvalidInput("the PDF has no text; a scan needs text recognition first")
-    text = "\n".join(text.translate(SOFT_HYPHENS).splitlines()).strip()
+    text = "\n".join(LINE_END_HYPHEN.sub(_hyphen, text).splitlines()).strip()
     # Programs fill the title with the name of a file or a template, so it counts only if the text has it too.
     return {"title": title if title and _bare(title) in _bare(text[:5000]) else None, "text": text}
 
@@ -86,14 +88,19 @@ def _reading(kind: str, content: bytes) -> Iterator[None]:
 
 def _as_csv(rows: list[list[Any]]) -> Iterator[Line]:
     for number, row in enumerate(rows, 1):
-        csv.writer(line := io.StringIO()).writerow(map(_cell, row))
-        yield number, line.getvalue()
+        if row.count("") < len(row):
+            csv.writer(line := io.StringIO()).writerow(map(_cell, row))
+            yield number, line.getvalue()
 
 
 def _cell(value: Any) -> Any:
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return value.isoformat() if isinstance(value, date) else value
+
+
+def _hyphen(found: re.Match[str]) -> str:
+    return "" if found[1].islower() and found[2].islower() else "-"
 
 
 def _bare(text: str) -> str:

@@ -1,5 +1,6 @@
 """Profiles from a JSON, JSON Lines, TOML or YAML file."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ import msgspec
 from starsieve.errors import InvalidInput
 from starsieve.messages import Profile
 from starsieve_agents.sources.files.json_records import json_values
+from starsieve_agents.sources.files.lines import FENCE
 from starsieve_agents.sources.files.sources import text_of
 
 LIST_FIELDS = ("examples", "counter_examples", "must", "must_not", "always")
@@ -34,7 +36,7 @@ def read_profiles(*paths: Path) -> list[Profile]:
 
 
 def _load(path: Path) -> Iterator[Any]:
-    text = text_of(path)
+    text = re.sub(f"(?m)^{FENCE}.*", "", text_of(path))
     suffix = path.suffix.lower()
     if suffix == ".toml":
         try:

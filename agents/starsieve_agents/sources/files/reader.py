@@ -1,5 +1,6 @@
 """Documents from files, folders and standard input. A bad record is reported, and the rest go on."""
 
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -24,6 +25,7 @@ from starsieve_agents.sources.files.sources import STDIN, Source, find_sources
 BATCH_RECORDS = 2048
 BATCH_CHARACTERS = 4 * 2**20
 PROGRESS_RECORDS = 64
+PART_OF_A_DATE = re.compile(r"\d{4}([-/]\d\d)?")  # as bibliographies have them
 # Takes the number of bytes to read, if it is known. What it gives takes the bytes read, and a line on the progress.
 Progress = Callable[[int | None], AbstractContextManager[Callable[[float, str], object]]]
 
@@ -136,7 +138,7 @@ class Reader:
                     fields["time"] = dates.read(written)
                     return
                 except InvalidInput as error:
-                    if isinstance(error, Mendable) and error.remedy == "date order":
+                    if isinstance(error, Mendable) and not PART_OF_A_DATE.fullmatch(written):
                         self._notice(place, name, Mendable(f"{error}, so it is left out", error.remedy))
 
     def _notice(self, place: str, field: str, what: Mendable) -> None:

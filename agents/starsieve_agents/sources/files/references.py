@@ -49,7 +49,7 @@ BIBTEX_TAGS = {
     "keywords": ("keywords", "author_keywords"),
 }
 BIBTEX_LISTS = {"author": r"\s+and\s+", "keywords": "[;,]", "author_keywords": "[;,]"}
-TAGGED_LINE = re.compile(r"\s{0,3}([A-Z][A-Z0-9]{1,3}) {0,2}-(?: |$)(.*)")
+TAGGED_LINE = re.compile(r"\s{0,3}(?=.{3,4}[-–])([A-Z][A-Z0-9]{1,3})\s*[-–](?:\s|$)(.*)")
 DOI = re.compile(r"10\.\d{4,9}/\S+")
 DAY = re.compile(r"(\d{4})[/-]?(\d\d)[/-]?(\d\d)")
 MOST_AUTHORS = 100

@@ -10,7 +10,7 @@ from starsieve.errors import InvalidInput
 from starsieve.messages import limits
 from starsieve.messages.paths import plain_name
 from starsieve.text.markup import as_text
-from starsieve_agents.sources.files.lines import Line, Parsed, checked
+from starsieve_agents.sources.files.lines import FENCE, Line, Parsed, checked
 from starsieve_agents.sources.files.names import Names
 from starsieve_agents.sources.files.problems import Mendable
 
@@ -64,7 +64,7 @@ class Table:
                     continue
             if cells is None:
                 return
-            if any(cells := [cell.strip() for cell in cells]) and cells != self.header.columns:
+            if any(cells := [cell.strip() for cell in cells]) and cells not in (self.header.columns, [FENCE]):
                 yield self._taken[0][0], self._record(cells)
 
     def _rows(self) -> Iterator[list[str]]:
