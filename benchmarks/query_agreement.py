@@ -3,6 +3,7 @@
 python benchmarks/query_agreement.py DATA
 
 The meanings differ on purpose where punctuation joins words (e-mail, U.S., C++), so both read it as a space.
+And a stop word is no inflection of anything here (its, it), so such words are asked for in quotes.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import random
 import re
 from pathlib import Path
 
+import Stemmer
 import tantivy
 from labelled_corpora import read_rows
 from tantivy import Occur, Query
@@ -19,8 +21,11 @@ from starsieve.query.conditions import compile_conditions
 from starsieve.query.index import ConditionIndex
 from starsieve.text.analysis import analyse, unpack
 from starsieve.text.pages import accept
+from starsieve.text.stop_words import STOP_WORDS
 
 BATCH = 500
+stem = Stemmer.Stemmer("english").stemWord
+STOP_STEMS = set(map(stem, STOP_WORDS))
 OCCURS = {"AND": (Occur.Must, Occur.Must), "OR": (Occur.Should, Occur.Should), "NOT": (Occur.Must, Occur.MustNot)}
 
 
@@ -53,7 +58,9 @@ class Peer:
         at, distance = rng.randrange(len(words) - 5), rng.randrange(5)
         word, phrase, other = words[at], words[at : at + rng.choice([2, 3])], words[at + rng.randrange(1, 6)]
         kinds = [
-            (word, lambda name: [self.index.parse_query(word, [f"{name}_stems"])]),
+            (f'"{word}"', lambda name: [Query.term_query(self.schema, name, word)])
+            if stem(word) in STOP_STEMS
+            else (word, lambda name: [self.index.parse_query(word, [f"{name}_stems"])]),
             (f'"{" ".join(phrase)}"', lambda name: [Query.phrase_query(self.schema, name, phrase)]),
             (f"{word[:4]}*", lambda name: [Query.regex_query(self.schema, name, f"{word[:4]}.*")]),
             (f"*{word[-4:]}", lambda name: [Query.regex_query(self.schema, name, f".*{word[-4:]}")]),

@@ -3,8 +3,8 @@
 import re
 
 from starsieve.query.indicators import indicator_keys
+from starsieve.query.letters import UNSPACED
 from starsieve.query.mistakes import Mistake
-from starsieve.query.reading import UNSPACED
 
 QUOTE_HINT = "or put the text in double quotes to match it as it stands"
 _NEAR = "write a NEAR/5 b for at most five words between a and b"

@@ -40,7 +40,10 @@ def explain(conditions: Conditions, page: Page) -> tuple[str, str] | None:
     for _, clause in conditions.clauses:
         for atom in atoms_of(clause):
             finder.number(atom)
-    present, language = set(finder.find([page], analyses).keys.tolist()), analyses.documents["language"][0].decode()
+    present, language = (
+        set(finder.find([page], analyses, everything=True).keys.tolist()),
+        analyses.documents["language"][0].decode(),
+    )
     reasons = _Reasons(lambda atom: finder.number(atom) in present, lambda path: values_of(page, language, path))
     for stage, clause in conditions.clauses:
         if not reasons.holds(clause):
@@ -58,7 +61,7 @@ def highlights(conditions: Conditions, page: Page) -> tuple[list[Span], list[Spa
     wanted = {
         finder.number(atom) for atom in (*(atom for _, atom in conditions.watched), *(asked_for(tree) if tree else ()))
     }
-    keys, packed = finder.find([page], unpack(analyse([page])), every_place=True)
+    keys, packed = finder.find([page], unpack(analyse([page])), everything=True)
     spans = sorted(
         {(span >> 32, span & LOW) for key, span in zip(keys.tolist(), packed.tolist(), strict=True) if key in wanted}
     )

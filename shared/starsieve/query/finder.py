@@ -11,19 +11,18 @@ from starsieve.kernels.compiled import Longs
 from starsieve.query.addresses import AddressFinder
 from starsieve.query.fields import FieldFinder
 from starsieve.query.inflections import InflectionFinder
-from starsieve.query.multimap import LOW, distinct
+from starsieve.query.multimap import LOW
 from starsieve.query.phrases import PhraseFinder
+from starsieve.query.planning import NO_SIGN, ScanPlanner
 from starsieve.query.proximity import NearFinder
 from starsieve.query.scan import Hits, Scan, gathered
-from starsieve.query.tree import Atom, Indicator, Near, Words
+from starsieve.query.tree import Atom, Indicator, Near, Node, Words
 from starsieve.text.analysis import Analyses
 from starsieve.text.pages import Page
-from starsieve.text.records import URL
 from starsieve.text.tokens import WORD, Tokens, composed, tokenise
 from starsieve.text.word_terms import token_terms
 
 NOWHERE = 2**31 - 1  # the start and the end of what is not in the text: a field's value, or a link's address
-CLUE = 0  # in place of an atom: a word of some phrase, for whose sake the page must be scanned
 
 
 class Found(NamedTuple):
@@ -52,7 +51,8 @@ class AtomFinder:
         self._addresses = AddressFinder()
         self._nears = NearFinder()
         self._fields = FieldFinder()
-        self._clues: set[str] = set()
+        self._planner = ScanPlanner(self.number, self._inflections)
+        self._forms: dict[str, int] = {"": NO_SIGN}  # the words that serve as signs of phrases
 
     def __len__(self) -> int:
         return len(self._in_title)
@@ -60,15 +60,22 @@ class AtomFinder:
     def number(self, atom: Atom) -> int:
         return self._numbers.get(atom) or self._add(atom)
 
-    def find(self, pages: Sequence[Page], analyses: Analyses, every_place: bool = False) -> Found:
-        """At least the first place of each atom. A page is scanned only if its terms leave something open."""
+    def need(self, node: Node) -> None:
+        """Have `find` look for all its atoms in each page that may match it."""
+        self._planner.need(node)
+
+    def find(self, pages: Sequence[Page], analyses: Analyses, everything: bool = False) -> Found:
+        """The first place of each atom that is needed, and perhaps more. With `everything`, all places of all atoms."""
         self._read_words()
         languages = [code.decode() for code in analyses.documents["language"].tolist()]
         addresses = self._find_addresses(pages)
         found = self._in_titles(pages, _joined([self._find_terms(analyses, languages), addresses]))
-        doubtful = np.arange(len(pages)) if every_place or "" in self._clues else self._doubtful(found, languages)
-        if len(doubtful):
-            found = _joined([found, self._scan(pages, languages, doubtful, addresses)])
+        if everything:
+            chosen = np.arange(len(pages))
+        else:
+            chosen = self._planner.pages_to_scan(found.keys >> 32, found.keys & LOW, languages, len(self))
+        if len(chosen):
+            found = _joined([found, self._scan(pages, languages, chosen, addresses)])
         fields = np.fromiter(self._fields.find(pages, languages), np.int64)
         return _joined([found, Found(fields, np.full_like(fields, NOWHERE << 32 | NOWHERE))])
 
@@ -80,6 +87,7 @@ class AtomFinder:
         elif isinstance(atom, Indicator):
             self._addresses.add(number, atom)
         elif isinstance(atom, Near):
+            self._planner.add_sign(number, NO_SIGN)
             self._nears.add(number, {*map(self.number, atom.left)}, {*map(self.number, atom.right)}, atom.distance)
         else:
             self._fields.add(number, atom)
@@ -99,17 +107,18 @@ class AtomFinder:
                     self._inflections.add(number, atom.text)
                 else:
                     phrases.append((number, atom))
-            clues = self._phrases.add(phrases) - self._clues if phrases else set()
-            self._clues |= clues
-            for clue in clues - {""}:
-                self._inflections.add(CLUE, clue)
+            for number, sign in self._phrases.add(phrases) if phrases else ():
+                self._planner.add_sign(number, self._form(sign) if isinstance(sign, str) else sign)
+
+    def _form(self, word: str) -> int:
+        if word not in self._forms:
+            self._forms[word] = len(self)
+            self._inflections.add_form(len(self), word)
+            self._in_title.append(False)
+        return self._forms[word]
 
     def _find_terms(self, analyses: Analyses, languages: Sequence[str]) -> Found:
-        if not self._inflections:
-            return _joined([])
         indices, atoms = self._inflections.find(analyses.terms["term"], analyses.starts, languages)
-        kept = analyses.terms["kind"][indices] != URL
-        indices, atoms = indices[kept], atoms[kept]
         starts = analyses.terms["start"][indices].astype(np.int64)
         pages = np.searchsorted(analyses.starts, indices, "right") - 1
         return Found(pages << 32 | atoms, starts << 32 | starts + analyses.terms["length"][indices])
@@ -124,21 +133,13 @@ class AtomFinder:
                 rows += [(i << 32 | atom, NOWHERE << 32 | NOWHERE) for atom, _, _ in self._addresses.find(links)]
         return Found(*np.array(rows, np.int64).reshape(-1, 2).T)
 
-    def _doubtful(self, found: Found, languages: Sequence[str]) -> Longs:
-        pages, atoms = found.keys >> 32, found.keys & LOW
-        unsure = {code for code in set(languages) if self._inflections.stop_atoms(code)}
-        parts = [pages[atoms == CLUE], np.flatnonzero([code in unsure for code in languages])]
-        return distinct(
-            np.concatenate([*parts, self._nears.pages_with_both_sides(pages, atoms)] if self._nears else parts)
-        )
-
     def _scan(self, pages: Sequence[Page], languages: Sequence[str], chosen: Longs, addresses: Found) -> Found:
         scan = Scan.of([pages[i] for i in chosen.tolist()])
         origins = scan.edges[:-1:2]
         of_texts = [languages[i] for i in chosen.repeat(2).tolist()]
         rows, terms = token_terms(scan.tokens, of_texts)
         indices, atoms = self._inflections.find(terms, np.searchsorted(rows, scan.tokens.starts), of_texts)
-        words = scan.hits_at(rows[indices], atoms).only(atoms != CLUE)
+        words = scan.hits_at(rows[indices], atoms)
         hits = gathered([words, self._phrases.find(scan, words)] if self._phrases else [words])
         if self._nears:
             placed = np.isin(addresses.keys >> 32, chosen) & (addresses.spans >> 32 != NOWHERE)

@@ -12,7 +12,7 @@ from starsieve.query.conditions import MET, QUERY, Conditions
 from starsieve.query.finder import NOWHERE, AtomFinder, Found
 from starsieve.query.multimap import LOW, Multimap, distinct
 from starsieve.query.programs import Programs, ending
-from starsieve.query.tree import asked_for, triggers
+from starsieve.query.tree import asked_for, atoms_of, triggers
 from starsieve.text.analysis import Analyses
 from starsieve.text.pages import Page
 
@@ -65,6 +65,10 @@ class _Tables:
         first, tree = ending(MET), conditions.query_tree
         for stage, node in reversed(conditions.clauses):
             first = self.programs.add(node, first, ending(stage))
+            for needed in [node] if stage == QUERY else atoms_of(node):
+                self.atoms.need(needed)
+        for _, atom in conditions.watched:
+            self.atoms.need(atom)
         query = (
             first if len(conditions.clauses) == 1 or not tree else self.programs.add(tree, ending(MET), ending(QUERY))
         )

@@ -4,12 +4,10 @@ import re
 
 from msgspec import Struct
 
-from starsieve.query.reading import UNSPACED
+from starsieve.query.letters import ALPHANUMERIC, LETTER, UNSPACED
 from starsieve.query.wildcards import fits
 from starsieve.text.characters import fold
 
-LETTER = rf"[^\W\d_{UNSPACED}]"
-ALPHANUMERIC = rf"[^\W_{UNSPACED}]"
 JOINT = re.compile(rf"(?<={LETTER})[-‐‑._'’](?={ALPHANUMERIC})|(?<=\d)[-‐‑._](?={LETTER})|(?<={LETTER}{{3}}) (?=\d)")
 CODE = re.compile(rf"\b({LETTER}{{3,}})(\d{{1,4}})\b")
 INITIALS = re.compile(rf"(?<![\w.]){LETTER}(?:\.{LETTER})+(?!\w)")

@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from starsieve.kernels.compiled import Longs
+from starsieve.query.letters import LETTER
 from starsieve.query.multimap import Multimap
-from starsieve.query.names import ANYWHERE, LETTER, Surroundings, spellings
+from starsieve.query.names import ANYWHERE, Surroundings, spellings
 from starsieve.query.scan import ANY_JOINT, Hits, Scan, gathered
 from starsieve.query.tree import Words
 from starsieve.query.trie import Trie
@@ -36,8 +37,8 @@ class PhraseFinder:
     def __bool__(self) -> bool:
         return bool(self._atoms)
 
-    def add(self, atoms: Sequence[tuple[int, Words]]) -> set[str]:
-        """For each spelling, a word that every page with it has. It is empty where there is none."""
+    def add(self, atoms: Sequence[tuple[int, Words]]) -> list[tuple[int, int | str]]:
+        """For each spelling its atom, and what every page with it has: an inflected word, a form, or "" for nothing."""
         known, texts, inflected = len(self._atoms), [], {}
         for number, atom in atoms:
             for text, around in spellings(composed(atom.text), atom.exact).items():
@@ -66,10 +67,8 @@ class PhraseFinder:
         sizes = (ends - starts) * np.isin(scan.tokens.rows["kind"][scan.word_rows], (WORD, CHARACTER))
         sizes[wild] = 0
         longest = np.lexsort((-sizes, scan.text_at(starts)))[firsts[lengths > 0]]
-        return {
-            written[start : start + size]
-            for start, size in zip(starts[longest].tolist(), sizes[longest].tolist(), strict=True)
-        }
+        forms = zip(np.flatnonzero(lengths).tolist(), starts[longest].tolist(), sizes[longest].tolist(), strict=True)
+        return [(self._atoms[known + i], inflected.get(i) or written[at : at + size]) for i, at, size in forms]
 
     def find(self, scan: Scan, inflected: Hits) -> Hits:
         hashes = np.ascontiguousarray(scan.tokens.rows["hash"])

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from starsieve.query.dialects import FOREIGN
 from starsieve.query.indicators import indicator_keys
-from starsieve.query.names import ALPHANUMERIC, LETTER
+from starsieve.query.letters import ALPHANUMERIC, LETTER
 from starsieve.query.syntax import FIELD, PHRASE, QUOTES
 from starsieve.text.word_terms import is_stop_word
 
@@ -50,6 +50,8 @@ def reads_as_prose(text: str) -> bool:
     ):
         return True
     fillers = sum(word.islower() and word not in ("of", "but") and is_stop_word(word) for word in words)
+    if re.search("[，。！？]", text):  # such a sentence has no spaces by which to count its words
+        return True
     if any(re.search(r"[,;!?]$|\w{3}\.$", word) for word in words):
         return fillers > 0 or longest >= LONGEST_RUN or bool(re.search(r", (?:OR|but)\b", text))
     return (fillers >= len(operators) and longest > 1) or longest >= LONGEST_RUN + len(operators)
@@ -57,7 +59,8 @@ def reads_as_prose(text: str) -> bool:
 
 def is_in_capitals(text: str) -> bool:
     """As a headline or a register has it, where capitals say nothing about a word."""
-    return text.isupper() and all(each.isupper() or each in " \n\t.,;:&'’-/()" for each in text)
+    has_capitals_only = text.isupper() and all(each.isupper() for each in text if each.isalpha())
+    return has_capitals_only and not re.search(rf"[*{QUOTES}]|{LETTER}-?\d", text)
 
 
 def without_phrases(text: str) -> str:

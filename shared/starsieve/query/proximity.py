@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from starsieve.kernels.compiled import Longs
-from starsieve.query.multimap import LOW, Multimap, distinct
+from starsieve.query.multimap import LOW, Multimap
 from starsieve.query.scan import Hits, Scan
 
 
@@ -22,12 +21,6 @@ class NearFinder:
         self._sides.add(left, len(self._nears))
         self._sides.add(right, len(self._nears) + 1)
         self._nears.extend((atom, distance))
-
-    def pages_with_both_sides(self, pages: Longs, atoms: Longs) -> Longs:
-        indices, sides = self._sides.find(atoms)
-        present = distinct(pages[indices] << 32 | sides)
-        both: Longs = present[1:][present[1:] ^ present[:-1] == 1] >> 32
-        return both
 
     def find(self, scan: Scan, hits: Hits) -> Hits:
         indices, sides = self._sides.find(hits.found)

@@ -1,6 +1,5 @@
 """Pages cut into words again, for the atoms that need more than a page's distinct terms."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -9,14 +8,12 @@ import numpy as np
 
 from starsieve.kernels.compiled import Longs
 from starsieve.text import characters
-from starsieve.text.characters import fold
 from starsieve.text.pages import Page
 from starsieve.text.tokens import CHARACTER, FRAGMENT, SPELLING, Tokens, tokenise
 
 # What stands between two words. Any other joint is named by its punctuation.
 ANY_JOINT, SOFT_JOINT = 0, 1  # soft: nothing, spaces, a hyphen or an underscore
 SOFT_POINTS = [0, *map(ord, " \t\n\r\f\v\x85\u200b\u2028\u2029-_")]
-SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 OPENING_POINTS = [*map(ord, "[({")]
 
 
@@ -95,14 +92,3 @@ class Scan:
     def _folded(self, places: Longs) -> Longs:
         points: Longs = characters.FOLDS[self.tokens.joined.points[places], 0].astype(np.int64)
         return points
-
-    def spellings(self, rows: Longs) -> list[str]:
-        """These tokens as their hashes have them."""
-        words = []
-        for start, end, kind in self.tokens.rows[["start", "end", "kind"]][rows].tolist():
-            word = fold(self.text[start:end])
-            if kind == SPELLING:
-                solid = re.sub(r"(?<!\d)[-._]|[-._](?!\d)", "", word)
-                word = fold(self.text[start:end].lower().translate(SPELLED_OUT)) if word.isalpha() else solid
-            words.append(word)
-        return words

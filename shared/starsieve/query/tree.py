@@ -1,6 +1,6 @@
 """A condition as a tree. Its leaves, the atoms, are what a page has or lacks; profiles share equal atoms."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from msgspec import Struct
 
@@ -88,13 +88,13 @@ def asked_for(node: Node, wanted: bool = True) -> Iterator[Words | Indicator]:
         yield from node.left + node.right
 
 
-def triggers(node: Node, wanted: bool = True) -> list[Atom] | None:
-    """Atoms of which every match has one, chosen to be rare. None if a page that has nothing is a match."""
+def triggers(node: Node, wanted: bool = True, usable: Callable[[Atom], bool] = bool) -> list[Atom] | None:
+    """Usable atoms of which every match has one, chosen to be rare. None if a page can match without any."""
     if isinstance(node, Not):
-        return triggers(node.part, not wanted)
+        return triggers(node.part, not wanted, usable)
     if not isinstance(node, AllOf | AnyOf):
-        return [node] if wanted else None
-    choices = [atoms for part in node.parts if (atoms := triggers(part, wanted)) is not None]
+        return [node] if wanted and usable(node) else None
+    choices = [atoms for part in node.parts if (atoms := triggers(part, wanted, usable)) is not None]
     if isinstance(node, AllOf) == wanted:
         return min(choices, key=_commonness, default=None)
     return [atom for atoms in choices for atom in atoms] if len(choices) == len(node.parts) else None

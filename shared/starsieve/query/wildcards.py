@@ -11,7 +11,7 @@ from starsieve.kernels.hashing import MISSING, HashTable
 from starsieve.query.multimap import Multimap
 from starsieve.query.scan import Hits, Scan
 from starsieve.text.characters import fold
-from starsieve.text.tokens import FRAGMENT, SPELLING
+from starsieve.text.tokens import FRAGMENT, SPELLING, spellings
 
 PIECE = 4  # a pattern is filed under this many of its characters in a row
 WORDS_REMEMBERED = 2**19
@@ -50,7 +50,7 @@ class WildcardFinder:
         hashes = scan.tokens.rows["hash"][rows]
         untried = np.flatnonzero(self._tried.get(hashes) == MISSING)
         new, first = np.unique(hashes[untried], return_index=True)
-        for key, word in zip(new.tolist(), scan.spellings(rows[untried[first]]), strict=True):
+        for key, word in zip(new.tolist(), spellings(scan.tokens, rows[untried[first]]), strict=True):
             for pattern in self._patterns_for(word):
                 self._fitting.add((key,), self._numbers[pattern])
         self._tried.put(new, np.zeros_like(new))
