@@ -13,7 +13,7 @@ import numpy as np
 from starsieve.kernels.compiled import Bytes, Floats, Ints, Longs, Records, Terms, lean_kernel, step
 from starsieve.kernels.hashing import finish, join, mix
 from starsieve.text.embedding_table import DIMENSIONS as DIMENSIONS
-from starsieve.text.embedding_table import LENGTH, SignedBytes, expand_row, find_row, table
+from starsieve.text.embedding_table import LENGTH, SignedBytes, expand_row, find_word, table
 from starsieve.text.embedding_table import fingerprint as fingerprint
 
 PIECE = np.dtype([("start", "i4"), ("end", "i4"), ("row", "i4"), ("weight", "f4")])
@@ -89,7 +89,7 @@ def _segment(
     points: Terms,
     words: Longs,
     buckets: Ints,
-    checks: Terms,
+    entries: Longs,
     costs: Floats,
     weights: Floats,
     cost_from: Floats,
@@ -102,23 +102,27 @@ def _segment(
         state = 1
         for at in range(first, last):
             state = mix(state, points[at])
-        pieces[first]["row"], pieces[first]["end"] = find_row(buckets, checks, finish(state)), last
-        if pieces[first]["row"] == 0:
+        row, scale = find_word(buckets, entries, finish(state))
+        best = pieces[first]
+        best["row"], best["end"], best["weight"] = row, last, scale
+        if row == 0:
             # Viterbi, backwards: `pieces[at]` is the best piece to begin at `at`.
             cost_from[last] = 0
             for at in range(last - 1, first - 1, -1):
-                best, best_row, best_end, state = UNKNOWN_COST + cost_from[at + 1], 0, at + 1, 1
+                best, least, state = pieces[at], UNKNOWN_COST + cost_from[at + 1], 1
+                best["row"], best["end"], best["weight"] = 0, at + 1, 0
                 longest = LONGEST_HAN_PIECE if _is_han(points[at]) else LONGEST_PIECE
                 for end in range(at + 1, min(at + longest, last) + 1):
                     state = mix(state, points[end - 1])
-                    row = find_row(buckets, checks, finish(state))
-                    if row and costs[row] + cost_from[end] < best:
-                        best, best_row, best_end = costs[row] + cost_from[end], row, end
-                cost_from[at], pieces[at]["row"], pieces[at]["end"] = best + CUT_COST, best_row, best_end
+                    row, scale = find_word(buckets, entries, finish(state))
+                    if row and costs[row] + cost_from[end] < least:
+                        least = costs[row] + cost_from[end]
+                        best["row"], best["end"], best["weight"] = row, end, scale
+                cost_from[at] = least + CUT_COST
         at = first
         while at < last:  # the chosen pieces move to the front
             row, end = pieces[at]["row"], pieces[at]["end"]
-            weight = weights[row]
+            weight = weights[row] * pieces[at]["weight"]
             if end - at < last - first and not _is_unspaced(points[at]):
                 weight *= np.sqrt((end - at) / (last - first)) * (end - at >= SHORTEST_PIECE)
             piece = pieces[count]

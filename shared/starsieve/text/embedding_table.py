@@ -8,25 +8,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from starsieve.errors import UnreadableState
-from starsieve.kernels.compiled import Bytes, Floats, Ints, Terms, step
+from starsieve.kernels.compiled import Bytes, Floats, Ints, Longs, step
 
 FORMAT = 1
 DIMENSIONS = 192
 LENGTH = 300  # of a row, give or take a few percent, so that its elements fill a byte
 GROUP = 4  # dimensions that share one byte of a row's code
-BUCKET_BITS = 17
+BUCKET_BITS = 18
+ENTRY_BYTES = 6
+ROW_BITS = 19
+SCALE_BITS = 4
+CHECK_MASK = 2 ** (8 * ENTRY_BYTES - SCALE_BITS - ROW_BITS) - 1
+SCALES = (2 ** (np.arange(-11, 5) / 4)).astype(np.float32)  # of a word's weight, against that of the row it shares
 
 SignedBytes = NDArray[np.int8]
 
 
 class Table(NamedTuple):
-    """Row 0 stands for every unknown word, and is all zeros. The others are in the order of their words' hashes.
+    """Row 0 stands for every unknown word, and is all zeros. Words of almost one meaning share a row.
 
     The vectors are product-quantised: each byte of a row's code picks `GROUP` elements from the codebook.
     """
 
-    buckets: Ints  # the first row for each value of a hash's low bits
-    checks: Terms  # the next 32 bits of each row's hash
+    buckets: Ints  # the first entry for each value of a hash's low bits
+    entries: Longs  # for each word, further bits of its hash, its scale and its row
     costs: Floats  # minus the logarithm of the word's share of running text
     weights: Floats
     codes: Bytes  # rows by groups
@@ -38,28 +43,30 @@ class Table(NamedTuple):
 
 @cache
 def table() -> Table:
-    with (files("starsieve") / "data" / "embedding.npz").open("rb") as file, np.load(file) as stored:
+    with (files("starsieve") / "data" / "embeddings.npz").open("rb") as file, np.load(file) as stored:
         if stored["format"] != FORMAT:
             raise UnreadableState(f"the embedding table has format {stored['format']}; this version reads {FORMAT}")
         costs, weights = (stored[name].astype(np.float32) * stored[f"{name}_unit"] for name in ("costs", "weights"))
-        buckets = np.append(1, stored["bucket_sizes"]).cumsum().astype(np.int32)
-        return Table(buckets, stored["checks"], costs, weights, stored["codes"], stored["codebook"])
+        buckets = np.append(0, stored["bucket_sizes"]).cumsum().astype(np.int32)
+        entries = np.pad(stored["entries"], ((0, 0), (0, 8 - ENTRY_BYTES))).view("<i8").ravel()
+        return Table(buckets, entries, costs, weights, stored["codes"], stored["codebook"])
 
 
 @cache
 def fingerprint() -> str:
     """Differs between any two tables."""
-    with (files("starsieve") / "data" / "embedding.npz").open("rb") as file, np.load(file) as stored:
+    with (files("starsieve") / "data" / "embeddings.npz").open("rb") as file, np.load(file) as stored:
         return str(stored["fingerprint"])
 
 
 @step
-def find_row(buckets: Ints, checks: Terms, key: int) -> int:
-    bucket, check = key & (1 << BUCKET_BITS) - 1, key >> BUCKET_BITS & 0xFFFFFFFF
+def find_word(buckets: Ints, entries: Longs, key: int) -> tuple[int, float]:
+    """The row and the scale of the word with this hash."""
+    bucket, check = key & (1 << BUCKET_BITS) - 1, key >> BUCKET_BITS & CHECK_MASK
     found = 0
-    for row in range(buckets[bucket], buckets[bucket + 1]):
-        found = row if checks[row] == check else found
-    return found
+    for at in range(buckets[bucket], buckets[bucket + 1]):
+        found = entries[at] if entries[at] >> ROW_BITS + SCALE_BITS == check else found
+    return found & (1 << ROW_BITS) - 1, SCALES[found >> ROW_BITS & (1 << SCALE_BITS) - 1]
 
 
 @step
