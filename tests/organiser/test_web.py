@@ -11,7 +11,7 @@ import pytest
 from organiser.website import Website
 from programs import program
 from starsieve.errors import InvalidInput
-from starsieve_agents.sources.web.addresses import Refused, is_public
+from starsieve_agents.connections.private import Refused, is_public
 from starsieve_agents.sources.web.crawler import Limits, crawl
 from starsieve_agents.sources.web.search import search
 

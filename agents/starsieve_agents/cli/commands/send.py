@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @input_options
-@click.option("--feed", "feeds", metavar="URL", multiple=True, help="Poll this RSS or Atom feed. Repeatable.")
+@click.option("--feed", "feeds", metavar="URL", multiple=True, help="Poll this RSS, Atom or JSON feed. Repeatable.")
 @click.option("--every", type=click.FloatRange(min=0.1), default=300, metavar="SECONDS", help="Time between polls.")
 @click.option("--once", is_flag=True, help="Poll the feeds once, and end.")
 @click.option(
@@ -51,9 +51,10 @@ def _poll(
     client: "Client", feeds: Sequence[str], every: float | None, state: Path | None, problems: "Problems"
 ) -> None:
     from starsieve_agents.connections.errors import ServerError
-    from starsieve_agents.sources.feeds.polling import Poller
+    from starsieve_agents.sources.feeds.sending import LocalFeeds
 
-    with closing(Poller(problems, state)) as poller, suppress(KeyboardInterrupt):
+    encoding = click.get_current_context().params["encoding"]
+    with closing(LocalFeeds(problems, state, encoding)) as poller, suppress(KeyboardInterrupt):
         reached = False
         while True:
             try:

@@ -8,13 +8,24 @@ from typing import Any
 from litestar import Litestar, Response, get
 from litestar.datastructures import State
 from litestar.di import Provide
-from litestar.exceptions import HTTPException, NotAuthorizedException
+from litestar.exceptions import ClientException, HTTPException, NotAuthorizedException
+from litestar.routes import HTTPRoute
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from starsieve.errors import InvalidInput, StarsieveError
 from starsieve.messages import limits
 from starsieve_agents.connections.secret import redact
-from starsieve_agents.http.api import documents, outputs, profiles, system
+from starsieve_agents.http.api import (
+    decisions,
+    destinations,
+    documents,
+    feeds,
+    judging,
+    outputs,
+    profiles,
+    sources,
+    system,
+)
 from starsieve_agents.http.api.common import AnyRequest
 from starsieve_agents.http.api.guard import Guard
 from starsieve_agents.http.api.openapi import describe
@@ -38,12 +49,19 @@ def build_app(backend: Backend, settings: HttpSettings, metrics: Metrics, stoppi
         return backend
 
     async def check(connection: Any, handler: Any) -> None:
-        guard(connection, handler)
+        if not handler.opt.get("own_token"):  # such a route checks the token in its path, and is linked from anywhere
+            guard(connection, handler)
+        _refuse_unknown_parameters(connection, handler)
 
     routes = [
         *documents.ROUTES,
         *profiles.ROUTES,
+        *decisions.ROUTES,
         *outputs.ROUTES,
+        *sources.ROUTES,
+        *destinations.ROUTES,
+        *feeds.ROUTES,
+        *judging.ROUTES,
         *system.ROUTES,
         *dashboard_routes(settings.dashboard),
     ]
@@ -72,6 +90,21 @@ def build_app(backend: Backend, settings: HttpSettings, metrics: Metrics, stoppi
         await app(scope, receive, send)
 
     return keeping_ids_encoded
+
+
+def _refuse_unknown_parameters(request: AnyRequest, handler: Any) -> None:
+    """A misspelt filter would otherwise give a wrong answer. Pages are spared: links to them gather parameters."""
+    if handler.resolve_include_in_schema() and request.scope["query_string"]:
+        known = _parameters(request.app, handler)
+        if unknown := sorted(set(request.query_params) - set(known)):
+            takes = ", ".join(f"`{name}`" for name in known) or "none"
+            raise ClientException(f"the parameter `{unknown[0]}` is unknown; this route takes {takes}")
+
+
+def _parameters(app: Litestar, handler: Any) -> list[str]:
+    routes = (route for route in app.routes if isinstance(route, HTTPRoute))
+    model = next(model for route in routes for one, model in route.route_handler_map.values() if one.fn is handler.fn)
+    return sorted(parameter.field_alias for parameter in model.expected_query_params)
 
 
 def _explain(request: AnyRequest, error: Exception) -> Response[Any]:

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
@@ -12,10 +12,14 @@ from litestar.params import PathParameter, QueryParameter, SkipValidation
 from msgspec import Struct
 
 from starsieve.errors import InvalidInput
+from starsieve_agents.connections.private import Guard, is_public
+from starsieve_agents.http.api.settings import HttpSettings
+from starsieve_agents.pipeline import cloudevents
 from starsieve_agents.pipeline.backend import Backend
 from starsieve_agents.pipeline.decoding import Record, decode
+from starsieve_agents.pipeline.history.feed import PAGE_BYTES, Item
 from starsieve_agents.pipeline.ingest import TRACE_HEADERS
-from starsieve_agents.pipeline.journal import Event, Kind
+from starsieve_agents.pipeline.journal import Event, Headers, Kind
 
 Shape = TypeVar("Shape")
 
@@ -40,6 +44,9 @@ class Accepted(Struct):
 
 def records(request: AnyRequest, body: bytes) -> list[Record]:
     """The messages of a body that holds one object, an array of them, or JSON Lines."""
+    headers = _kept_headers(request)
+    if cloudevents.is_text_event(dict(headers)):
+        return [Record(body, headers=headers)]
     body = body.removeprefix(codecs.BOM_UTF8)
     if request.content_type[0] in JSON_LINES or LINE_OF_JSON.match(body):
         values = [line for line in body.splitlines() if line.strip()]
@@ -53,10 +60,14 @@ def records(request: AnyRequest, body: bytes) -> list[Record]:
         values = [body]
     if len(values) > BATCH:
         raise InvalidInput(f"the request holds {len(values):,} messages; the limit is {BATCH:,}")
-    # Headers are stored with their record, so credentials must not be among them.
-    named = ((name.decode("latin-1"), value) for name, value in request.scope["headers"])
-    headers = [(name, value) for name, value in named if name in TRACE_HEADERS or name.startswith("ce-")]
     return [Record(value, headers=headers) for value in values]
+
+
+def _kept_headers(request: AnyRequest) -> Headers:
+    """They are stored with their record, so credentials must not be among them."""
+    named = [(name.decode("latin-1"), value) for name, value in request.scope["headers"]]
+    kept = TRACE_HEADERS | {"content-type"} if "ce-specversion" in request.headers else TRACE_HEADERS
+    return [(name, value) for name, value in named if name in kept or name.startswith("ce-")]
 
 
 def all_or_nothing(backend: Backend, kind: Kind, given: Sequence[Record]) -> list[Event]:
@@ -69,6 +80,32 @@ def all_or_nothing(backend: Backend, kind: Kind, given: Sequence[Record]) -> lis
     return events
 
 
+def address_guard(settings: HttpSettings) -> Guard | None:
+    return None if settings.dashboard.allow_private_fetch else is_public
+
+
+def public_url(request: AnyRequest) -> str:
+    """The server's address as this caller knows it, for links that are followed from elsewhere."""
+    scheme = "https" if request.headers.get("x-forwarded-proto") == "https" else request.scope["scheme"]
+    return f"{scheme}://{request.headers.get('host', '')}{request.scope.get('root_path', '')}"
+
+
 def paged(items: list[Shape], limit: int, cursor: Callable[[Shape], object]) -> Items[Shape]:
     """`items` holds one more than the limit if there is a next page."""
     return Items(items[:limit], str(cursor(items[limit - 1])) if len(items) > limit else None)
+
+
+def cursors(before: str | None, after: str | None) -> dict[str, Any]:
+    if before is not None and after is not None:
+        raise InvalidInput("give `before` or `after`, not both")
+    return {"before": before or None, "after": after}
+
+
+def history_page(found: Iterable[Shape], limit: int, item: Callable[[Shape], Item]) -> Items[Shape]:
+    """The first of them, up to the limit or to a page's bytes. It may block."""
+    page, size = [], 0
+    for one in found:
+        page.append(one)
+        if len(page) == limit or (size := size + len(item(one).json)) >= PAGE_BYTES:
+            return Items(page, item(one).id)
+    return Items(page)

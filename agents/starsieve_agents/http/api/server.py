@@ -1,7 +1,9 @@
 """Runs the API on its owner's event loop."""
 
+import asyncio
 import logging
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from threading import Event
 
@@ -16,6 +18,7 @@ from starsieve_agents.pipeline.backend import Backend
 log = logging.getLogger(__name__)
 
 GRACE_SECONDS = 2
+THREADS = 128
 
 
 class _Uvicorn(uvicorn.Server):
@@ -44,6 +47,8 @@ class HttpServer:
 
     async def run(self) -> None:
         """Returns after `stop`."""
+        # Name look-ups wait in these threads too, and slow ones must leave some for requests.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
         log.info("Listening on %s", self.url)
         await self._server.serve([self._socket])
 

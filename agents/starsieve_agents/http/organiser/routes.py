@@ -20,13 +20,13 @@ from starsieve.organiser.library import Library
 from starsieve.organiser.paths import read_path
 from starsieve.organiser.views import Titles, View
 from starsieve.text.pages import Page
+from starsieve_agents.connections.private import is_public
 from starsieve_agents.http.api.common import AnyRequest, Limit
 from starsieve_agents.http.dashboard.settings import DashboardSettings
 from starsieve_agents.http.organiser.shelf import Listed, Shelf
 from starsieve_agents.http.organiser.uploads import UPLOAD_BYTES, UPLOAD_FILES, Options, Uploads, open_upload
 from starsieve_agents.sources.files.choices import DateStyle, Format
 from starsieve_agents.sources.files.problems import Problem, Problems
-from starsieve_agents.sources.web.addresses import is_public
 from starsieve_agents.sources.web.crawler import Limits, crawl
 from starsieve_agents.sources.web.search import MOST_RESULTS, search
 

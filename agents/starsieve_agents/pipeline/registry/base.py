@@ -3,7 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -17,14 +17,14 @@ Value = TypeVar("Value")
 Place = tuple[str, str]  # a table's name and a key
 
 
-class Entry(NamedTuple):
+class Versioned(NamedTuple):
     """Of two entries for one place, the greater is the later."""
 
     version: int  # when it was written, in epoch microseconds
     packed: bytes  # empty once it is deleted
 
 
-Entries = Mapping[Place, Entry]
+Entries = Mapping[Place, Versioned]
 
 
 @dataclass(frozen=True)
@@ -53,16 +53,18 @@ class Registry(ABC):
     """
 
     def __init__(self) -> None:
-        self._tables: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
+        self._tables: defaultdict[str, dict[str, Versioned]] = defaultdict(dict)
         self._revisions: Counter[str] = Counter()
 
     async def get(self, table: Table[Value], key: str) -> Value | None:
         await self.refresh()
         return self._value(table, key)
 
-    async def items(self, table: Table[Value]) -> dict[str, Value]:
+    async def items(self, table: Table[Value], keys: Iterable[str] | None = None) -> dict[str, Value]:
+        """The whole table, or those of the keys that it has."""
         await self.refresh()
-        return {key: table.unpack(entry.packed) for key, entry in self._tables[table.name].items() if entry.packed}
+        values = ((key, self._value(table, key)) for key in (self._tables[table.name] if keys is None else keys))
+        return {key: value for key, value in values if value is not None}
 
     async def revision(self, table: Table[Value]) -> int:
         """Grows with each change of the table. It means nothing to another process."""
@@ -89,15 +91,15 @@ class Registry(ABC):
         packed = self._entry((table.name, key)).packed
         return table.unpack(packed) if packed else None
 
-    def _entry(self, place: Place) -> Entry:
-        return self._tables[place[0]].get(place[1], Entry(0, b""))
+    def _entry(self, place: Place) -> Versioned:
+        return self._tables[place[0]].get(place[1], Versioned(0, b""))
 
     def _changes(self, table: Table[Value], values: Mapping[str, Value | None]) -> Entries:
         changes = {}
         for key, value in values.items():
             old, packed = self._entry((table.name, key)), table.pack(value)
             if packed != old.packed:
-                changes[table.name, key] = Entry(max(old.version + 1, time.time_ns() // 1000), packed)
+                changes[table.name, key] = Versioned(max(old.version + 1, time.time_ns() // 1000), packed)
         return changes
 
     def _learn(self, entries: Entries) -> None:

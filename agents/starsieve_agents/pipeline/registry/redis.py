@@ -16,7 +16,7 @@ from redis import WatchError
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.redis import RedisSettings
 from starsieve_agents.pipeline.backend import Unavailable
-from starsieve_agents.pipeline.registry.base import Entries, Entry, Place, Registry
+from starsieve_agents.pipeline.registry.base import Entries, Place, Registry, Versioned
 
 FOLLOW_SECONDS = 0.5  # how soon an emptied Redis is refilled
 REPLY_SECONDS = 3
@@ -124,7 +124,7 @@ def _field(place: Place) -> bytes:
     return " ".join(place).encode()
 
 
-def _stored(entry: Entry) -> bytes:
+def _stored(entry: Versioned) -> bytes:
     return entry.version.to_bytes(VERSION_BYTES) + entry.packed
 
 
@@ -133,5 +133,5 @@ def _entries(fields: dict[bytes, bytes | None]) -> Entries:
     for field, value in fields.items():
         if value:
             name, _, key = field.decode().partition(" ")
-            entries[name, key] = Entry(int.from_bytes(value[:VERSION_BYTES]), value[VERSION_BYTES:])
+            entries[name, key] = Versioned(int.from_bytes(value[:VERSION_BYTES]), value[VERSION_BYTES:])
     return entries

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from starsieve_agents.pipeline.backend import Unavailable
 from starsieve_agents.pipeline.history import Database
-from starsieve_agents.pipeline.registry.base import Entries, Entry, Registry
+from starsieve_agents.pipeline.registry.base import Entries, Registry, Versioned
 
 
 class SqliteRegistry(Registry):
@@ -15,7 +15,7 @@ class SqliteRegistry(Registry):
         self._database, self._turn = database, asyncio.Lock()
         with database.transaction() as sql:
             sql.execute("CREATE TABLE IF NOT EXISTS registry (name, key, version, packed, PRIMARY KEY (name, key))")
-            self._learn({(name, key): Entry(*entry) for name, key, *entry in sql.execute("SELECT * FROM registry")})
+            self._learn({(name, key): Versioned(*entry) for name, key, *entry in sql.execute("SELECT * FROM registry")})
 
     async def refresh(self) -> None:
         """No other process has the folder."""

@@ -60,7 +60,7 @@ class Parser:
         if format in ("text", "html"):
             return self._page(source, format, _content(file, limits.RECORD_BYTES))
         if format == "feed":
-            from starsieve_agents.sources.feeds.entries import feed_documents
+            from starsieve_agents.sources.feeds.documents import feed_documents
 
             return [Part((0, document) for document in feed_documents(_content(file, limits.RECORD_BYTES)))]
         return [self._in_lines(format, numbered_lines(self._decoded(file)))]

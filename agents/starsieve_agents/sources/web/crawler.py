@@ -14,8 +14,8 @@ from protego import Protego
 from starsieve.errors import InvalidInput
 from starsieve.text.markup import base_address, decode
 from starsieve.text.pages import Page, accept
-from starsieve_agents.sources.web.addresses import Guard, Refused
-from starsieve_agents.sources.web.fetch import AGENT, Fetcher, web_url
+from starsieve_agents.connections.fetch import AGENT, Fetcher, web_url
+from starsieve_agents.connections.private import Guard, Refused
 
 REDIRECTS = 5
 ROBOTS_BYTES = 2 * 2**20

@@ -5,8 +5,8 @@ import msgspec
 from msgspec import Struct
 
 from starsieve.errors import InvalidInput
-from starsieve_agents.sources.web.addresses import Refused
-from starsieve_agents.sources.web.fetch import AGENT
+from starsieve_agents.connections.fetch import AGENT
+from starsieve_agents.connections.private import Refused
 
 MOST_RESULTS = 200
 MOST_RESULT_PAGES = 20

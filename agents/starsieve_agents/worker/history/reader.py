@@ -7,7 +7,6 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.pipeline.backend import Unavailable
-from starsieve_agents.worker.agents.ingest import PASSING
 from starsieve_agents.worker.compat.kafka_internals import fetch_from
 from starsieve_agents.worker.topics import clients
 
@@ -44,5 +43,5 @@ class Reader:
 def reading() -> Iterator[None]:
     try:
         yield
-    except PASSING as error:
+    except clients.PASSING as error:
         raise Unavailable(f"the output topics cannot be read: {error!r}") from None
