@@ -3,8 +3,8 @@
 from email import policy
 from email.message import EmailMessage
 from email.utils import format_datetime, formataddr
+from typing import Any
 
-from apprise.plugins.email import NotifyEmail
 from apprise.plugins.email.smtp import AppriseSMTPController
 
 from starsieve_agents.connections.private import Refused
@@ -14,8 +14,11 @@ from starsieve_agents.delivery.pages import render
 SEVEN_BITS = policy.SMTP.clone(cte_type="7bit")  # which every server takes
 
 
-def send(account: NotifyEmail, message: Message) -> None:
-    """It counts as sent if the server takes it for anyone: one wrong address must not repeat it to the others."""
+def send(account: Any, message: Message) -> None:
+    """`account` is Apprise's NotifyEmail.
+
+    The mail counts as sent if the server takes it for anyone: one wrong address must not repeat it to the others.
+    """
     sender_name, sender = account.from_addr
     mail = EmailMessage(SEVEN_BITS)
     mail["Subject"] = message.subject.replace("=?", "=\u200b?")  # or it is read as an encoded word, line breaks and all

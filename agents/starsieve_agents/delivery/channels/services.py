@@ -41,7 +41,7 @@ def service_at(url: str) -> NotifyBase:
     scheme, separator, _ = url.partition("://")
     if not separator or scheme.lower() not in {*SCHEMES, "https"}:
         raise InvalidInput(f"a destination's URL starts with http://, https:// or one of: {', '.join(sorted(SCHEMES))}")
-    settings = url_to_dict(url)
+    settings = url_to_dict(url)  # type: ignore[no-untyped-call]
     if settings and (options := list(filter(READS_FILES.match, settings.get("qsd", {})))):
         raise InvalidInput(f"the option `{options[0]}` is not supported: it would read files on the server")
     service = settings and Apprise.instantiate(url, asset=_asset)

@@ -60,7 +60,7 @@ async def judge(token: Id, request: AnyRequest, backend: TheBackend) -> Response
 
 async def _valid(backend: Backend, token: str) -> Link | None:
     link = Link.claimed(token)
-    destination = link and await backend.registry.get(DESTINATIONS, link.destination)
+    destination = await backend.registry.get(DESTINATIONS, link.destination) if link else None
     if link and destination and link.signed(token, destination.link_key):
         return None if await has_lapsed(backend, destination.owner, link.profile_id, link.made) else link
     return None

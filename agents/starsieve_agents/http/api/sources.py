@@ -163,7 +163,7 @@ async def _save(backend: Backend, owner: str | None, given: list[tuple[NewSource
         old = held.get(key)
         # What the API shows has no password, so sending that back must not drop it.
         address = old.url if old and not url.userinfo else str(url)
-        fields = structs.asdict(new) | {"url": address, "title": new.title or (old and old.title)}
+        fields = structs.asdict(structs.replace(new, url=address, title=new.title or (old and old.title)))
         saved[key] = FeedSource(**fields, owner=owner, added=old.added if old else now, asked=now)
     if len(held.keys() | saved.keys()) > MOST_SOURCES:
         raise InvalidInput(f"that would make more than {MOST_SOURCES:,} sources, which is the limit")
