@@ -165,6 +165,11 @@ def test_a_page_that_names_no_encoding_is_read_as_a_browser_reads_it(read):
     assert texts(read("a.html", "<p>Récolte de blé".encode("cp1252"))[0]) == ["Récolte de blé"]
 
 
+def test_a_feed_is_read_in_the_given_encoding(read):
+    feed = "<rss version='2.0'><channel><item><title>Нефть</title></item></channel></rss>".encode("koi8-r")
+    assert read("a.rss", feed, encoding="koi8-r")[0][0].page.title == "Нефть"
+
+
 def test_a_pipe_is_answered_before_it_ends_even_after_half_a_line(monkeypatch):
     reading, writing = os.pipe()
     with os.fdopen(reading, encoding="utf-8") as piped, os.fdopen(writing, "wb", buffering=0) as writer:

@@ -58,6 +58,7 @@ def test_furniture_and_hidden_text_are_left_out(furniture):
         '<article class="post tag-cookies category-social">{}</article><nav>Home</nav>',
         '<div class="hidden md:block">{}</div><nav>Home</nav>',
         '<div style="font-size:0">{}</div>',
+        '<div class="post has-comments">{}</div><footer>End</footer>',
         "<form>{}</form>",
     ],
 )
@@ -73,6 +74,7 @@ def test_content_is_kept_in_a_wrapper_that_looks_like_furniture(html):
         ("<ul><li>wheat<li>rye</ul>", "wheat rye"),
         ('<ul class="menu"><li>Soup<li>Bread</ul>', "Soup Bread"),
         ("<ul><li><a href=a>Wheat</a><li><a href=b>Rye</a><li><a href=c>Oats</a></ul>", "Wheat Rye Oats"),
+        ('<pre>run() <span class="token comment"># twice</span></pre>', "run() # twice"),
         ("<p hidden>wheat", ""),
     ],
 )

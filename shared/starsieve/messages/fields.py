@@ -59,9 +59,11 @@ def document_fields(record: Mapping[str, Any]) -> Read:
     """
     if record.keys() <= FIELDS:
         return Read(record, [])
+    fields = {name: value for name, value in record.items() if name in FIELDS}
+    if not other_names(record) and all(_is_label(record[name]) for name in record.keys() - FIELDS):
+        return Read(fields, [])
     if found := wrapped_list(record):
         raise InvalidInput(f"`{found[0]}` holds a list of documents: send each as a record of its own")
-    fields = {name: value for name, value in record.items() if name in FIELDS}
     used, has_body = set(fields), _has_body(fields)
     for field, names in other_names(record).items():
         if fields.get(field) in (None, "") and not (field in ("text", "html") and has_body):
@@ -81,7 +83,7 @@ def document_fields(record: Mapping[str, Any]) -> Read:
 
 def other_names(record: Mapping[str, Any]) -> dict[str, list[str]]:
     """For each field, the record's other names that stand for it, best first."""
-    return _other_names(tuple(islice(record, MOST_FIELDS)))
+    return _other_names(tuple(record)[:MOST_FIELDS])
 
 
 def message_fields(message: Mapping[str, Any]) -> Read:
@@ -116,7 +118,7 @@ def wrapped_list(record: Any, content: frozenset[str] = frozenset(), depth: int 
 
     `content` has further folded names that hold a document's content.
     """
-    if not isinstance(record, Mapping) or "specversion" in record:
+    if not isinstance(record, dict) or record.get("text") or record.get("html") or "specversion" in record:
         return None
     inner = {name: value for name, value in record.items() if isinstance(value, list | dict) and name not in FIELDS}
     if not inner:
@@ -218,6 +220,15 @@ def _strings(value: Any, depth: int = DEEPEST) -> Iterator[str]:
     elif depth and isinstance(value, dict | list):
         for item in islice(value.values() if isinstance(value, dict) else value, MOST_LOOKED_AT):
             yield from _strings(item, depth - 1)
+
+
+def _is_label(value: Any) -> bool:
+    """Plainly no text. Most extra fields are such, and this is much quicker than a search."""
+    if isinstance(value, str):
+        return value.isascii() and " " not in value
+    return (
+        all(type(item) is str and _is_label(item) for item in value) if type(value) is list else type(value) is not dict
+    )
 
 
 def _repeats(text: str, fields: dict[str, Any]) -> bool:

@@ -100,4 +100,4 @@ def _title(level: Level, place: int) -> Title:
 def _strongest(level: Level, weights: Floats) -> list[str]:
     columns = np.flatnonzero(weights > 0)
     best = columns[np.argsort(-weights[columns], kind="stable")[: 3 * KEYWORDS]]
-    return readable([level.collection.words[column] for column in best])[:KEYWORDS]
+    return readable(list(dict.fromkeys(level.collection.words[column] for column in best)))[:KEYWORDS]

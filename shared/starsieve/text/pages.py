@@ -48,7 +48,7 @@ def accept(document: DocumentLike, source: Source | None = None) -> Page:
     """Raises InvalidInput with the cause, and warns of text that is not read. A Page is returned as it is."""
     if isinstance(document, Page):
         return document
-    if isinstance(document, Mapping):
+    if isinstance(document, (dict, Mapping)) and not document.keys() <= FIELDS:
         document = warned(document_fields(document))
     return _page(parse(document, Document), source)
 

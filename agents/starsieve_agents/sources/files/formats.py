@@ -62,7 +62,8 @@ class Parser:
         if format == "feed":
             from starsieve_agents.sources.feeds.documents import feed_documents
 
-            return [Part((0, document) for document in feed_documents(_content(file, limits.RECORD_BYTES)))]
+            documents = feed_documents(_content(file, limits.RECORD_BYTES), encoding=self._encoding)
+            return [Part((0, document) for document in documents)]
         return [self._in_lines(format, numbered_lines(self._decoded(file)))]
 
     def _in_lines(self, format: Format | None, lines: Iterator[Line]) -> Part:
@@ -108,8 +109,10 @@ class Parser:
         """An API's answer, such as {"articles": [...]}, stands for the documents in it."""
         for line, value in parsed:
             found = wrapped_list(value, self._names.mapping.content_names)
-            for item in found[1] if found else [value]:
-                yield line, item
+            if found:
+                yield from ((line, item) for item in found[1])
+            else:
+                yield line, value
 
 
 def _format_shown(start: bytes) -> Format | None:

@@ -120,17 +120,17 @@ class Reader:
         if isinstance(time := fields.get("time"), str):
             fields["time"] = dates.read(time)
         elif time is None:
-            self._read_usual_time(fields, dates, _place(file, line))
+            self._read_usual_time(fields, dates, file, line)
         document, unread = document_fields(fields)
         page = accept(document)
-        if not (line or page.title or page.text or page.links):
+        if page.id == file and not (page.title or page.text or page.links):
             raise InvalidInput("the file has no text")
         for name in unread:
             if not (part.separator and self._names.is_wanted(name)):
                 self._notice(file, name, Mendable(unread_notice([name]), "text", f"text={name}"))
         return Record(page, fields, file, line)
 
-    def _read_usual_time(self, fields: dict[str, Any], dates: Dates, place: str) -> None:
+    def _read_usual_time(self, fields: dict[str, Any], dates: Dates, file: str, line: int) -> None:
         """A column such as `date` may hold anything, so one that is not understood costs the time alone."""
         for name in other_names(fields).get("time", ()):
             if isinstance(written := fields[name], str):
@@ -139,7 +139,7 @@ class Reader:
                     return
                 except InvalidInput as error:
                     if isinstance(error, Mendable) and not PART_OF_A_DATE.fullmatch(written):
-                        self._notice(place, name, Mendable(f"{error}, so it is left out", error.remedy))
+                        self._notice(_place(file, line), name, Mendable(f"{error}, so it is left out", error.remedy))
 
     def _notice(self, place: str, field: str, what: Mendable) -> None:
         if (what.remedy, field) not in self._noticed:

@@ -49,7 +49,7 @@ class Body:
         whole = self._prose(self.element) if suspects else 0
         for element in suspects:
             least = whole * (LANDMARK_SHARE if element in self._landmarked else WRAPPER_SHARE)
-            if self._size(element) <= least or self._prose(element) <= least:
+            if 3 * len(self._tree.text(element)) <= least or self._prose(element) <= least:  # the first is quick
                 element.extract()
         return self._article() or self.element
 
@@ -62,8 +62,8 @@ class Body:
 
     def _article(self) -> Element | None:
         """None for a page that has hardly any prose, or is a list."""
-        whole = self._prose(self.element)
         anchors = self._anchors(self.element)
+        whole = self._size(self.element) - _size("".join(anchors))
         headlines = _size("".join(text for text in anchors if len(text) >= SHORTEST_HEADLINE))
         if whole < SHORTEST_ARTICLE or headlines > LIST_WEIGHT * whole:
             return None
@@ -71,15 +71,19 @@ class Body:
         while article != self.element and self._prose(article) < ARTICLE_SHARE * whole:
             assert isinstance(article.parent, Element)
             article = article.parent
+        menus = self._menus_around(article)
+        if sum(map(self._size, menus)) < LIST_WEIGHT * whole:
+            for menu in menus:
+                menu.extract()
+        return article
+
+    def _menus_around(self, article: Element) -> list[Node]:
         blocks = (child for child in article if self._has_text(child))
         opening = list(takewhile(self._is_menu, blocks))
         # A list at the end is often what the page is for: papers, homework, sources.
         blocks = (child for child in reversed(article.children) if self._has_text(child))
         closing = list(takewhile(lambda block: self._is_menu(block) and not block.select_one("li"), blocks))
-        menus = opening + closing
-        for menu in menus if sum(map(self._size, menus)) < LIST_WEIGHT * whole else ():
-            menu.extract()
-        return article
+        return opening + closing
 
     def _has_text(self, node: Node) -> bool:
         return not isinstance(node, Comment) and bool(self._tree.text(node).strip())

@@ -23,10 +23,13 @@ DOUBTFUL_WORDS = {
     *("share", "sharing", "sharedaddy", "social", "comment", "newsletter", "subscribe", "subscription", "signup"),
     *("byline", "bio", "caption", "credit", "copyright", "trending", "popular", "recommended"),
 }
+STATES = {"has", "with", "without", "no", "enabled", "disabled", "open", "closed"}  # make any word doubtful
 HIDING_CLASSES = {"hidden", "hide", "invisible", "d-none", "sr-only", "visually-hidden", "screen-reader-text"}
 SHOWN_ON_WIDE_SCREENS = re.compile(r"d-(?:sm|md|lg|xl)-(?!none)|(?:sm|md|lg|xl):(?:block|flex|grid|inline)")
-SUBJECT_CLASS = re.compile(r"\b(?:tag|category|topic)-\S+")
-WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+SUBJECT_CLASSES = ("tag-", "category-", "topic-")  # these file a post under any word
+LETTERS_ALONE = bytes(code if bytes([code]).isalpha() else ord(" ") for code in range(256)).lower()
+WORD_IN_CAMEL_CASE = re.compile("[A-Z]?[a-z]+|[A-Z]+")
+ALL_WORDS = SURE_WORDS | DOUBTFUL_WORDS | {name.rpartition("-")[2] for name in HIDING_CLASSES}
 LONGEST_NAMES, LONGEST_STYLE = 300, 1000  # so much of each is read
 # The ids of these often repeat the words of a heading, as in `related-work`.
 NAMED_BY_THEIR_TEXT = {"h1", "h2", "h3", "h4", "h5", "h6", "a", "span", "dt"}
@@ -35,7 +38,7 @@ UNMARKED, DOUBTFUL, SURE = range(3)
 
 def hidden(body: Element) -> list[Element]:
     found = [element for element in body.select("[hidden]") if element.attr("hidden") != "until-found"]
-    for element in body.select("[style]"):
+    for element in body.select("[style]:not(:empty)"):
         style = HIDING_STYLE.search(element.attr("style") or "", endpos=LONGEST_STYLE)
         # Children may set a font size of their own.
         if style and not (style["size"] and element.find(True)):
@@ -53,9 +56,11 @@ def furniture_by_name(body: Element) -> tuple[list[Element], list[Element]]:
     """Those that are sure, and those that are doubtful."""
     marked: dict[int, list[Element]] = {SURE: [], DOUBTFUL: body.select("[aria-hidden=true]")}
     for attribute in ("class", "id"):
-        for element in body.select(f"[{attribute}]"):
+        for element in body.select(f"[{attribute}]:not(:empty)"):
             names = (element.attr(attribute) or "")[:LONGEST_NAMES]
-            if (mark := _mark(names)) and (attribute == "class" or not _named_by_its_text(element, names)):
+            if not (mark := _mark(names)) or element.closest("pre, code"):  # there, `comment` is part of a program
+                continue
+            if attribute == "class" or not _named_by_its_text(element, names):
                 marked[mark].append(element)
     return marked[SURE], marked[DOUBTFUL]
 
@@ -64,15 +69,25 @@ def _named_by_its_text(element: Element, name: str) -> bool:
     if element.tag != "section":
         return element.tag in NAMED_BY_THEIR_TEXT
     opening = next(element.stripped_strings, "")[:LONGEST_NAMES]
-    return WORD.findall(opening.lower()) == WORD.findall(name) and name != "comments"
+    return _words(opening) == _words(name) and name != "comments"
+
+
+def _words(names: str) -> list[str]:
+    names = names if names.islower() else " ".join(WORD_IN_CAMEL_CASE.findall(names))
+    return names.encode(errors="replace").translate(LETTERS_ALONE).decode().split()
 
 
 @lru_cache(maxsize=1 << 15)
 def _mark(names: str) -> int:
-    words = {word.lower() for word in WORD.findall(SUBJECT_CLASS.sub("", names))}
-    whole_names = set(names.lower().split())
-    if words & SURE_WORDS or whole_names & DOUBTFUL_WORDS:
+    if ALL_WORDS.isdisjoint(_words(names)):
+        return UNMARKED
+    whole_names = {name.lower() for name in names.split()}
+    words = _words(" ".join(name for name in names.split() if not name.startswith(SUBJECT_CLASSES)))
+    hiding = whole_names & HIDING_CLASSES and not SHOWN_ON_WIDE_SCREENS.search(names)
+    if (
+        hiding
+        or whole_names & (DOUBTFUL_WORDS | SURE_WORDS)
+        or (SURE_WORDS.intersection(words) and STATES.isdisjoint(words))
+    ):
         return SURE
-    if whole_names & HIDING_CLASSES and not SHOWN_ON_WIDE_SCREENS.search(names):
-        return SURE
-    return DOUBTFUL if words & DOUBTFUL_WORDS else UNMARKED
+    return DOUBTFUL if SURE_WORDS.intersection(words) or DOUBTFUL_WORDS.intersection(words) else UNMARKED
