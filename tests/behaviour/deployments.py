@@ -83,7 +83,7 @@ class OnKafka(Deployment):
             fetch_max_wait_ms=20,
         )
         decisions = [TopicPartition(topics.decisions, number) for number in range(PARTITIONS)]
-        self._consumer.assign([*decisions, TopicPartition(topics.dead_letters, 0)])
+        self._consumer.assign([*decisions, TopicPartition(topics.dead_letters, 0), TopicPartition(topics.profiles, 0)])
         self._records = []
 
     def send(self, kind, message, key=None, headers=None):

@@ -93,3 +93,11 @@ def test_feedback_whose_document_never_comes_is_listed_and_can_be_replayed(syste
     assert system.judgements(word) == {}
     system.http.ok("POST", f"/api/dead-letters/{letter['id']}/replay")
     assert system.judgements(word) == {f"{word}-late": True}
+
+
+def test_a_refused_document_is_listed_until_it_is_erased(system):
+    word = unique_word()
+    system.refusal("document", {"id": word, "text": word, "time": "yesterday"})
+    assert "ISO 8601" in system.dead_letter(holding=word)["cause"]
+    system.http.ok("DELETE", f"/api/documents/{word}")
+    assert not [one for one in system.http.every("/api/dead-letters") if word in one["start"]]

@@ -1,5 +1,8 @@
 """What needs both deployments, or only has meaning on Kafka."""
 
+import json
+
+from behaviour.deployments import unique_word
 from serving import eventually, run
 
 
@@ -36,3 +39,31 @@ def test_trace_headers_and_the_source_reach_the_decision(on_kafka):
 def test_a_null_value_means_nothing_for_documents_or_feedback(on_kafka):
     assert "null" in on_kafka.refusal("document", None, key="gone")
     assert "null" in on_kafka.refusal("feedback", None, key="gone")
+
+
+def test_edits_over_http_and_over_kafka_end_in_the_profiles_topic(on_kafka):
+    kept, deleted, edited = unique_word(), on_kafka.watch(), on_kafka.watch()
+    on_kafka.http.ok("PUT", f"/api/profiles/{kept}", {"keywords": "wheat"})
+    on_kafka.http.ok("DELETE", f"/api/profiles/{deleted}")
+    on_kafka.http.ok("PUT", f"/api/profiles/{edited}", {"keywords": "corn"})
+
+    def latest():
+        return {
+            record.key.decode(): record.value for record in on_kafka.records(on_kafka.topics.profiles) if record.key
+        }
+
+    eventually(lambda: b"corn" in latest().get(edited, b""))
+    assert latest()[deleted] is None
+    for name in kept, edited:
+        assert json.loads(latest()[name]) == on_kafka.http.ok("GET", f"/api/profiles/{name}")
+
+
+def test_a_delete_and_a_backfill_that_arrive_together(on_kafka):
+    word = on_kafka.watch()
+    on_kafka.http.ok("POST", "/api/documents", {"id": word, "text": word})
+    on_kafka.worker.pause()
+    on_kafka.send("profile", None, key=word)
+    on_kafka.send("profile", {"always": [word], "backfill": True}, key=word)
+    on_kafka.worker.resume()
+    eventually(lambda: len(on_kafka.published(word)) == 2)
+    eventually(lambda: [one["backfill"] for one in on_kafka.http.decisions(word)] == [True])

@@ -9,6 +9,8 @@ from behaviour.deployments import unique_word
 from serving import eventually, segment, sent_events
 from starsieve.messages import Decision
 
+RECENT = 4096
+
 
 def test_a_profile_of_keywords_delivers_what_is_about_them_with_every_field(system):
     name = unique_word()
@@ -154,3 +156,14 @@ def test_operations_count_what_passes(system):
     eventually(lambda: system.http.ok("GET", "/api/profiles", q=word)["total"] == 1)
     assert "starsieve_documents_total" in system.http.get("/metrics").text
     assert system.http.ok("GET", "/healthz")["ok"] and system.http.ok("GET", "/readyz")["ok"]
+
+
+def test_a_delivery_can_be_read_and_judged_after_it_has_left_the_recent_documents(system):
+    word = system.watch()
+    system.http.ok("POST", "/api/documents", {"id": word, "text": f"{word} long ago"})
+    eventually(lambda: system.http.decisions(word))
+    system.http.ok("POST", "/api/documents", [{"id": f"{word}-{number}", "text": "filler"} for number in range(RECENT)])
+    assert system.http.ok("GET", f"/api/documents/{word}")["text"] == f"{word} long ago"
+    other = system.watch()
+    system.send("feedback", {"profile_id": other, "doc_id": word, "relevant": True})
+    assert eventually(lambda: system.judgements(other)) == {word: True}

@@ -109,3 +109,10 @@ def test_openapi_describes_bodies_and_the_manual_lists_every_route(serve):
 @pytest.mark.parametrize("name", SHAPES)
 def test_the_published_schemas_are_current(name):
     assert CliRunner().invoke(main, ["schema", name]).output == (DOCS / "schemas" / f"{name}.json").read_text()
+
+
+def test_a_wrapper_stands_for_its_items_and_unread_text_is_named(serve):
+    remark = "The harvest was far better than anyone in the valley had dared to hope for this year, they said."
+    items = [{"id": "wrapped-1", "headline": "Wheat", "remark": remark}, {"id": "wrapped-2", "body": "Barley"}]
+    receipt = serve.http.ok("POST", "/api/documents", {"title": "News", "items": items})
+    assert (receipt["ids"], receipt["unread"]) == (["wrapped-1", "wrapped-2"], ["remark"])

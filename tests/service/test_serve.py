@@ -13,7 +13,7 @@ import msgspec
 import pytest
 
 from serving import STARSIEVE, Http, Serve, environment, eventually, run, sent_events
-from starsieve import Filter
+from starsieve import Filter, Library
 from starsieve_agents.cli.demo import sample
 from starsieve_agents.cli.demo.tour import send
 from starsieve_agents.embedded.backend import EmbeddedBackend
@@ -170,3 +170,13 @@ def test_the_demo_explains_then_streams():
         finally:
             demo.terminate()
     assert demo.returncode == 0
+
+
+def test_an_erasure_reaches_the_libraries_of_a_stopped_folder(tmp_path):
+    library, file = Library(), tmp_path / "libraries" / "news.library"
+    library.add([*sample.stories()[:5], {"id": "private", "title": "Quokkagate", "text": "wheat"}])
+    file.parent.mkdir()
+    library.save(file)
+    asyncio.run(EmbeddedBackend(tmp_path).close())
+    assert run("erase", "private", "--data", tmp_path).returncode == 0
+    assert len(Library.open(file)) == 5

@@ -26,11 +26,11 @@ class EmbeddedBackend(Backend):
     """It loads its state when it is first used. Close it."""
 
     def __init__(self, folder: Path, ingest: Ingest | None = None, history_bytes: int = HISTORY_BYTES) -> None:
-        self.folder, self.store = folder, DataFolder(folder)
+        self.store, self.libraries = DataFolder(folder), folder / "libraries"
         history, metrics = History(self.store.database, history_bytes), Metrics()
         ports = SqliteJournal(self.store), SqliteStateStore(self.store, metrics), SqliteOutput(self.store, history)
         owner = ShardOwner(*ports, metrics, Watchdog(STALL_SECONDS))
-        owner.wanted = {0}
+        owner.wanted, owner.erase_elsewhere = {0}, self._erase_from_libraries
         super().__init__("serve", owner, ingest or Ingest(), history, SqliteRegistry(self.store.database))
         self._submitted = self._edited = owner.journal.end
         self._running: asyncio.Task[None] | None = None
@@ -60,6 +60,11 @@ class EmbeddedBackend(Backend):
             self.owner.watchdog.close()
             await self.owner.close()
             self.store.close()
+
+    def _erase_from_libraries(self, doc_id: str) -> None:
+        from starsieve_agents.http.organiser.shelf import erase_everywhere
+
+        erase_everywhere(self.libraries, doc_id)
 
     async def _follow_up(self, events: Sequence[Event], position: int) -> None:
         """The history shows their output, and the disk no longer holds what they erase."""

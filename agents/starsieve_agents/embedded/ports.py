@@ -27,7 +27,7 @@ class SqliteJournal:
     async def append(self, entries: Sequence[bytes]) -> int:
         def insert(sql: Connection) -> int:
             sql.executemany("INSERT INTO journal (entry) VALUES (?)", zip(entries))
-            self.end = sql.execute(JOURNAL_END).fetchone()[0]
+            self.end = int(sql.execute(JOURNAL_END).fetchone()[0])
             return self.end
 
         position = await self._folder.transact(insert)

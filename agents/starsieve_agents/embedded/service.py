@@ -29,7 +29,8 @@ async def serve(
     companion: Callable[[str], Awaitable[None]] | None = None,
 ) -> None:
     """Closes the backend. A companion gets the URL once state is loaded, and its end ends the service."""
-    dashboard = replace(http.dashboard, libraries=http.dashboard.libraries or backend.folder / "libraries")
+    backend.libraries = http.dashboard.libraries or backend.libraries
+    dashboard = replace(http.dashboard, libraries=backend.libraries)
     server = HttpServer(backend, replace(http, dashboard=dashboard), backend.metrics)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # compiling cannot be interrupted, and an abrupt end loses nothing
     clustering = Clustering(backend, windows)

@@ -5,8 +5,11 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
+from starsieve.errors import UnknownDocument
 from starsieve.filtering.engine import Filter
 from starsieve.filtering.reports import Summary
+from starsieve.messages import DocumentId
+from starsieve.text.pages import Page
 from starsieve_agents.pipeline.deciding.cohort import Cohort
 from starsieve_agents.pipeline.deciding.decider import shard_of
 from starsieve_agents.pipeline.deciding.owner import SNAPSHOT_SECONDS, ShardOwner
@@ -15,7 +18,7 @@ from starsieve_agents.pipeline.ingest import Ingest
 from starsieve_agents.pipeline.journal import Arrived, Event, Judged, ProfilePut, Tick, packed_entries
 from starsieve_agents.pipeline.operations import ProcessStatus, ShardStatus
 from starsieve_agents.pipeline.ports import Unavailable as Unavailable
-from starsieve_agents.pipeline.questions import Answer, Question
+from starsieve_agents.pipeline.questions import Answer, GetDocument, NotRecent, Question
 from starsieve_agents.pipeline.registry.base import Registry
 
 SUMMARY_SHARE = 0.05  # of the engine's time that listing the profiles may take, however often it is asked for
@@ -78,6 +81,23 @@ class Backend:
     async def processes(self) -> list[ProcessStatus]:
         """The status of every live process, this one first."""
         return [await self.status()]
+
+    async def document(self, doc_id: DocumentId) -> Page:
+        """A recent document, or else one that has a decision in the history. Raises UnknownDocument."""
+        try:
+            return await self.ask(GetDocument(None, doc_id))
+        except UnknownDocument:
+            if page := await asyncio.to_thread(self.history.document, doc_id):
+                return page
+            raise
+
+    async def attach_pages(self, events: Sequence[Event]) -> None:
+        """Give judgements their documents from the history, where those are no longer among the recent ones."""
+        bare = [event for event in events if type(event) is Judged and event.page is None]
+        if bare and (old := set(await self.ask(NotRecent(None, [event.feedback.doc_id for event in bare])))):
+            pages = await asyncio.to_thread(lambda: {doc_id: self.history.document(doc_id) for doc_id in old})
+            for event in bare:
+                event.page = pages.get(event.feedback.doc_id)
 
     async def _write(self, events: Sequence[Event]) -> int:
         """Returns the position after the events."""

@@ -1,8 +1,9 @@
 """Turns a raw record into a journal event. Whatever passes here can be applied; the rest is named and kept."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct, structs
 
@@ -33,6 +34,7 @@ INLINE_BYTES = 128 * 2**10  # a larger record is read in a child process, under 
 CAP_SECONDS = 10  # of processor time, and one more for each megabyte
 CAP_MEMORY = 2 * 2**30
 
+Result = TypeVar("Result")
 _child = ChildProcess()
 
 
@@ -56,29 +58,33 @@ class Ingest:
 
     def checked(self, kind: Kind, record: Record) -> Event:
         """Raises InvalidInput with the cause, whatever has gone wrong over the record."""
-        size = len(record.value or b"")
-        seconds = CAP_SECONDS + size // 2**20
         try:
-            if INLINE_BYTES < size <= limits.RECORD_BYTES:
-                return _child.call(capped, seconds, CAP_MEMORY, self._read, kind, record)
-            return self._read(kind, record)
+            return _under_caps(self._read, kind, record)
         except (InvalidInput, ServerError):
             raise
         except BrokenProcessPool:
-            raise InvalidInput(f"reading the record took more than {seconds} s, or crashed its reader") from None
+            raise InvalidInput(
+                f"reading the record took more than {_seconds(record)} s, or crashed its reader"
+            ) from None
         except MemoryError:
             raise InvalidInput(f"reading the record takes more than {CAP_MEMORY // 2**30} GiB of memory") from None
         except Exception as error:
             raise InvalidInput(cause_of(error)) from error
 
     def rejection(self, kind: Kind, record: Record, error: Exception) -> Rejected:
-        original, doc_id = _original(kind, record), as_text(record.key) if kind == "document" else None
+        original, doc_id = _original(kind, record), None
         with suppress(Exception):
-            fields = self.decoder.document(record, self.mapping) if kind == "document" else self.decoder.message(record)
-            doc_id = fields.get("id" if kind == "document" else "doc_id", doc_id)
+            doc_id = _under_caps(self._doc_id, kind, record)
+        if doc_id is None and kind == "document":
+            doc_id = as_text(record.key)
         if isinstance(doc_id, str | int) and len(str(doc_id)) <= limits.ID_CHARACTERS:
             original.doc_id = str(doc_id)
         return Rejected(cause_of(error), original, offset=record.source.offset if record.source else None)
+
+    def _doc_id(self, kind: Kind, record: Record) -> Any:
+        if kind == "document":
+            return self.decoder.document(record, self.mapping).get("id")
+        return self.decoder.message(record).get("doc_id")
 
     def _read(self, kind: Kind, record: Record) -> Event:
         if kind == "profile":
@@ -115,6 +121,16 @@ class Ingest:
         original.doc_id = str(feedback.doc_id)
         bare = structs.replace(feedback, document=None)
         return Judged(bare, page, original, self.feedback_wait, record.sent, unread=unread or None)
+
+
+def _under_caps(read: Callable[[Kind, Record], Result], kind: Kind, record: Record) -> Result:
+    if INLINE_BYTES < len(record.value or b"") <= limits.RECORD_BYTES:
+        return cast(Result, _child.call(capped, _seconds(record), CAP_MEMORY, read, kind, record))
+    return read(kind, record)
+
+
+def _seconds(record: Record) -> int:
+    return CAP_SECONDS + len(record.value or b"") // 2**20
 
 
 def unread_in(events: Iterable[Event]) -> list[str]:

@@ -90,6 +90,13 @@ class NotHeld(AboutProfile[list[DocumentId]]):
         return [doc_id for doc_id in self.doc_ids if not sieve.knows(self.profile_id, doc_id)]
 
 
+class NotRecent(Question[list[DocumentId]]):
+    doc_ids: list[DocumentId]
+
+    def answer(self, sieve: Filter) -> list[DocumentId]:
+        return [doc_id for doc_id in self.doc_ids if sieve.document(doc_id) is None]
+
+
 class GetDocument(Question[Page]):
     doc_id: DocumentId
 

@@ -23,6 +23,7 @@ from starsieve_agents.connections.admin import admin_client
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.http.api.server import HttpServer
 from starsieve_agents.http.api.settings import HttpSettings
+from starsieve_agents.http.organiser.shelf import erase_everywhere
 from starsieve_agents.http.services import services
 from starsieve_agents.monitoring.metrics import Metrics
 from starsieve_agents.monitoring.watchdog import Watchdog
@@ -94,6 +95,8 @@ class Worker:
     async def run(self, http: HttpSettings, windows: WindowRules | None) -> None:
         """Returns after SIGTERM or SIGINT. Raises whatever has stopped a part of the worker."""
         backend = self._backend
+        if http.dashboard.libraries:
+            self._owner.erase_elsewhere = partial(erase_everywhere, http.dashboard.libraries)
         server = HttpServer(backend, http, backend.metrics)
         self._spawn(server.run())
         await asyncio.to_thread(warm_up, lambda: log.info("Compiling the filter's kernels; this happens once"))

@@ -1,8 +1,10 @@
 """What a worker is told at its start."""
 
+import sys
 from dataclasses import dataclass
 from typing import Literal
 
+from starsieve.errors import StarsieveError
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.redis import RedisSettings
 from starsieve_agents.connections.topics import DEFAULT_SHARDS, Topics
@@ -10,6 +12,11 @@ from starsieve_agents.connections.topics import DEFAULT_SHARDS, Topics
 MOST_SHARDS = 256
 
 Start = Literal["earliest", "latest"] | float  # epoch seconds
+
+
+def require_unix() -> None:
+    if sys.platform == "win32":
+        raise StarsieveError("this command needs Linux or macOS, as Faust does; `starsieve serve` runs on Windows")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from starsieve.errors import InvalidInput, UnknownProfile
 from starsieve.messages import DocumentId, Feedback, Profile
 from starsieve_agents.cli.client.protocol import Message, Outgoing
 from starsieve_agents.cli.client.records import KeyValueHeaders, Records
-from starsieve_agents.cli.output.progress import note
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.topics import Topics
 from starsieve_agents.pipeline.dead_letters import DeadLetter
@@ -41,7 +40,6 @@ class KafkaClient:
     def profiles(self) -> list[Message]:
         latest: dict[str, Profile] = {}
         ingest = Ingest()
-        note(f"As the topic {self._topics.profiles} has it. Edits made over HTTP show only over HTTP.")
         for record in chain.from_iterable(self._records.read(self._topics.profiles)):
             match ingest.event("profile", Record(record.value, record.key)):
                 case ProfilePut(profile=profile):
@@ -57,7 +55,7 @@ class KafkaClient:
         raise UnknownProfile(f"the topic {self._topics.profiles} holds no profile {profile_id!r}")
 
     def delete_profiles(self, profile_ids: Sequence[str]) -> None:
-        """Also those that the topic does not hold: they may have been made over HTTP."""
+        """Also those that the topic does not hold: they may be too large for it."""
         self._write_all(self._topics.profiles, ((profile_id.encode(), None, []) for profile_id in profile_ids))
 
     def decisions(self, profile_id: str | None, from_start: bool, follow: bool) -> Iterator[list[Message]]:

@@ -57,15 +57,21 @@ async def _from_backend(backend: "Backend", only: tuple[str, ...], output: IO[by
 
 
 def _from_redis(redis: RedisSettings, prefix: str, only: tuple[str, ...], output: IO[bytes]) -> None:
-    from starsieve_agents.pipeline.deciding.decider import engine_parts
-    from starsieve_agents.pipeline.exports import ExportWriter, check_known
+    from starsieve import Filter, InvalidInput
+    from starsieve_agents.pipeline.exports import Exported, ExportWriter, check_known, definition_of
     from starsieve_agents.worker.shards.backup import stored_profiles
 
-    writer, found = ExportWriter(), set()
+    writer, found, trial = ExportWriter(), set(), Filter()
     output.write(writer.start())
     for profile_id, parts in stored_profiles(redis, prefix):
         if not only or profile_id in only:
             found.add(profile_id)
-            output.write(writer.profile(profile_id, engine_parts(parts)))
+            try:
+                definition_of(Exported(profile_id, parts), trial)
+            except InvalidInput as error:
+                raise InvalidInput(
+                    f"the snapshot in Redis is damaged, and a worker may recover it at its start: {error}"
+                ) from None
+            output.write(writer.profile(profile_id, parts))
     check_known(only, found)
     output.write(writer.end())

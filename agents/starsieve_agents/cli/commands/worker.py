@@ -18,7 +18,7 @@ from starsieve_agents.connections.topics import DEFAULT_SHARDS, Topics
 from starsieve_agents.http.api.settings import HttpSettings
 from starsieve_agents.monitoring.logs import log_options
 from starsieve_agents.pipeline.clusterer.options import window_options
-from starsieve_agents.worker.settings import MOST_SHARDS, Start, WorkerSettings
+from starsieve_agents.worker.settings import MOST_SHARDS, Start, WorkerSettings, require_unix
 
 
 def _start(_context: click.Context, _option: click.Parameter, text: str) -> Start:
@@ -82,6 +82,7 @@ def command(
     stall_timeout: float,
 ) -> None:
     """Run one Faust worker on Kafka and Redis. Start more to scale."""
+    require_unix()
     from starsieve_agents.pipeline.decoding import Decoder
     from starsieve_agents.pipeline.ingest import Ingest
     from starsieve_agents.pipeline.mapping import FieldMapping

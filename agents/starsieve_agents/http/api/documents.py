@@ -1,17 +1,23 @@
 """Routes that take documents and feedback in, and that show or erase one document."""
 
 import asyncio
+from contextlib import suppress
 from urllib.parse import unquote
 
+import orjson
 from litestar import Response, delete, get, post
 from msgspec import Struct
+from msgspec.structs import replace
 
+from starsieve.errors import InvalidInput
 from starsieve.messages import Document, DocumentId, Feedback
+from starsieve.messages.fields import wrapped_list
 from starsieve.text.pages import Page
 from starsieve_agents.http.api.common import AnyRequest, Id, TheBackend, all_or_nothing, records
-from starsieve_agents.pipeline.ingest import unread_in
-from starsieve_agents.pipeline.journal import Arrived, Judged, Rejected, erasure
-from starsieve_agents.pipeline.questions import GetDocument, NotHeld
+from starsieve_agents.pipeline.decoding import Record, decode
+from starsieve_agents.pipeline.ingest import Ingest, unread_in
+from starsieve_agents.pipeline.journal import Arrived, Event, Judged, Rejected, erasure
+from starsieve_agents.pipeline.questions import NotHeld
 
 
 class Refusal(Struct):
@@ -37,7 +43,7 @@ class FeedbackReceipt(Struct, omit_defaults=True):
 async def send_documents(request: AnyRequest, backend: TheBackend) -> Response[Receipt]:
     """Take one document, an array or JSON Lines. Any that are refused become dead letters, and the status is 422."""
     body = await request.body()
-    events = await asyncio.to_thread(lambda: [backend.ingest.event("document", one) for one in records(request, body)])
+    events = await asyncio.to_thread(lambda: _documents(backend.ingest, records(request, body)))
     arrived = [event for event in events if isinstance(event, Arrived)]
     refusals = [Refusal(index, event.cause) for index, event in enumerate(events) if isinstance(event, Rejected)]
     if events:
@@ -51,13 +57,13 @@ async def send_documents(request: AnyRequest, backend: TheBackend) -> Response[R
 
 @get("/api/documents/{id:str}")
 async def get_document(id: Id, backend: TheBackend) -> Page:
-    """A document that is still among the recent ones."""
-    return await backend.ask(GetDocument(None, unquote(id)))
+    """A document that is among the recent ones, or has a decision in the history."""
+    return await backend.document(unquote(id))
 
 
 @delete("/api/documents/{id:str}")
 async def erase_document(id: Id, backend: TheBackend) -> None:
-    """Erase a document from the state, from every profile and from the history."""
+    """Erase a document from the state, from every profile, from the history, the dead letters and the libraries."""
     await backend.submit([erasure(unquote(id))])
 
 
@@ -66,6 +72,7 @@ async def send_feedback(request: AnyRequest, backend: TheBackend) -> FeedbackRec
     """Take one judgement or an array, in order: all of them, or none if one is refused."""
     body = await request.body()
     events = await asyncio.to_thread(lambda: all_or_nothing(backend, "feedback", records(request, body)))
+    await backend.attach_pages(events)
     by_profile: dict[str, list[Judged]] = {}
     for event in events:
         assert isinstance(event, Judged)
@@ -77,6 +84,16 @@ async def send_feedback(request: AnyRequest, backend: TheBackend) -> FeedbackRec
     if events:
         await backend.submit(events)
     return FeedbackReceipt(len(events), waiting, unread_in(events))
+
+
+def _documents(ingest: Ingest, given: list[Record]) -> list[Event]:
+    """A wrapper such as {"title": "News", "items": [...]} stands for its items."""
+    events = [ingest.event("document", record) for record in given]
+    if len(events) == 1 and isinstance(events[0], Rejected):
+        with suppress(InvalidInput):
+            if wrapped := wrapped_list(decode(given[0].value or b""), ingest.mapping.content_names):
+                return [ingest.event("document", replace(given[0], value=orjson.dumps(item))) for item in wrapped[1]]
+    return events
 
 
 ROUTES = [send_documents, get_document, erase_document, send_feedback]

@@ -7,7 +7,7 @@ from litestar import Response, delete, get, post, put
 from litestar.params import FromQuery
 from msgspec import Struct
 
-from starsieve.errors import InvalidInput
+from starsieve.errors import InvalidInput, UnknownDocument
 from starsieve.filtering.reports import Report, Suggestion, Summary, Verdict
 from starsieve.messages import Decision, Document, DocumentId, Profile, parse
 from starsieve.text.pages import accept
@@ -115,7 +115,12 @@ async def why_not(id: Id, request: AnyRequest, backend: TheBackend) -> Verdict:
     document = question.doc_id if question.document is None else await asyncio.to_thread(accept, question.document)
     if document is None:
         raise InvalidInput("give a `doc_id` or a `document`")
-    return await backend.ask(WhyNot(unquote(id), document))
+    try:
+        return await backend.ask(WhyNot(unquote(id), document))
+    except UnknownDocument:
+        if question.doc_id is None:
+            raise
+        return await backend.ask(WhyNot(unquote(id), await backend.document(question.doc_id)))
 
 
 @post("/api/preview", status_code=200, body=Profile)

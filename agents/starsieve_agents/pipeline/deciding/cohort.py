@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from starsieve_agents.pipeline.deciding.decider import Decider, shard_of
 from starsieve_agents.pipeline.deciding.isolation import apply_carefully
+from starsieve_agents.pipeline.deciding.upgrade import EarlierDeliveries
 from starsieve_agents.pipeline.journal import (
     Arrived,
     Entry,
@@ -54,6 +55,7 @@ class Cohort:
         profiles = {name: parts for state in states.values() for name, parts in state.profiles.items()}
         self.decider = Decider.restore(first.common, profiles, states, shard_count)
         self.position = first.position  # its owner moves it on, once it has dealt with a turn
+        self.earlier: EarlierDeliveries | None = None  # while it replays what another version has published
         self._common = first.common
         self._unsaved: dict[int, list[tuple[str, ChangedParts | None]]] = {shard: [] for shard in states}
         self._milliseconds = 0  # the latest time of any entry, and a little more after a forgetting
@@ -120,6 +122,13 @@ class Cohort:
             turn.forgettings.append(Forgetting(last, moment))
             outputs.append({min(self.shards): Decided(forgets=last)})
             self._milliseconds += 1
+        if self.earlier:
+            silent = {shard for shard, position in published.items() if turn.position <= position}
+            decisions = (one for output in outputs for decided in output.values() for one in decided.decisions)
+            count = self.decider.shard_count
+            self.earlier.overrule(
+                self.decider.sieve, run.events, decisions, lambda name: shard_of(name, count) in silent
+            )
         for output in outputs:
             for shard, decided in output.items():
                 if turn.position > published[shard]:

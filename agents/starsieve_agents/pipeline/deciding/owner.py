@@ -20,6 +20,9 @@ from starsieve_agents.monitoring.watchdog import Watchdog
 from starsieve_agents.pipeline.deciding.cohort import Cohort, EventFailed, cohorts_of
 from starsieve_agents.pipeline.deciding.pending import PendingOutput
 from starsieve_agents.pipeline.deciding.progress import Progress
+from starsieve_agents.pipeline.deciding.upgrade import EarlierDeliveries
+from starsieve_agents.pipeline.history import History
+from starsieve_agents.pipeline.journal import Entry, fingerprint, unpack
 from starsieve_agents.pipeline.ports import (
     Expired,
     Fenced,
@@ -60,7 +63,8 @@ class ShardOwner:
         self.rebalancing = False  # `wanted` may be out of date, and a takeover would fence the rightful owner
         self.cohorts: list[Cohort] = []  # the furthest behind first
         self.saved = 0  # the position of the last snapshot
-        self.on_erased: Callable[[list[str]], None] = lambda _: None  # may block
+        self.history: History | None = None  # what was published, for a replay after an upgrade
+        self.erase_elsewhere: Callable[[str], None] | None = None  # given a document's id; may block
         self._pending: dict[int, PendingOutput] = {}
         self._engine = ThreadPoolExecutor(1, "engine")
         self._deciding, self._taking_over = watchdog.duty("deciding"), watchdog.duty("taking over shards")
@@ -131,6 +135,12 @@ class ShardOwner:
         """Cohorts are touched only this way."""
         return await asyncio.get_running_loop().run_in_executor(self._engine, function, *arguments)
 
+    async def pass_on_erasures(self, doc_ids: list[str]) -> None:
+        for doc_id in doc_ids:
+            if self.erase_elsewhere:
+                with self.watchdog.unlimited():
+                    await asyncio.to_thread(self.erase_elsewhere, doc_id)
+
     def save_soon(self) -> None:
         self._snapshot_at = 0.0
 
@@ -150,7 +160,12 @@ class ShardOwner:
         if len(self.cohorts) > 1 and self.cohorts[1].position == self.position:
             await self._join()
         elif self.cohorts:
-            await self._advance(self.cohorts[0])
+            try:
+                await self._advance(self.cohorts[0])
+            except Unavailable as error:
+                self._deciding.stumbled(error)
+                await asyncio.sleep(RETRY_SECONDS)
+                return
         else:
             await asyncio.sleep(0.01)
         self._deciding.done()
@@ -191,6 +206,10 @@ class ShardOwner:
     async def _decide(self, cohort: Cohort, entries: list[Journalled]) -> None:
         pending = {shard: self._pending[shard] for shard in cohort.shards}
         started, published = time.monotonic(), {shard: output.taken_at for shard, output in pending.items()}
+        if cohort.position >= max(published.values()):
+            cohort.earlier = None
+        elif not cohort.earlier and unpack(entries[0].entry, Entry).fingerprint != fingerprint():
+            cohort.earlier = await self._earlier_deliveries()
         with self.watchdog.unlimited() if entries[0].position in self._suspect else nullcontext():
             turn = await self.in_engine(cohort.apply, entries, published, self._suspect)
         # Long turns mean a backlog, where fewer transactions are worth more than early ones.
@@ -199,9 +218,7 @@ class ShardOwner:
         )
         if turn.forgettings:
             await self._output.forget(turn.forgettings)
-        if turn.erased:
-            with self.watchdog.unlimited():
-                await asyncio.to_thread(self.on_erased, turn.erased)
+        await self.pass_on_erasures(turn.erased)
         if turn.position - 1 in self._suspect:
             self.save_soon()  # so that no later replay has to find the event again
         cohort.position = turn.position
@@ -211,6 +228,10 @@ class ShardOwner:
         self.progress.decided(turn)
         self._announce()
         await asyncio.gather(*(output.settle() for output in pending.values() if output.full))
+
+    async def _earlier_deliveries(self) -> EarlierDeliveries | None:
+        with self.watchdog.unlimited():
+            return self.history and await asyncio.to_thread(EarlierDeliveries, self.history)
 
     async def _checkpoint(self, cohort: Cohort) -> None:
         """A snapshot must never be ahead of what is published: the output between them would be lost."""
@@ -291,6 +312,9 @@ class ShardOwner:
                     cohorts = await asyncio.to_thread(cohorts_of, states, self.shard_count)
                 except UnreadableState:
                     cohorts = await asyncio.to_thread(cohorts_of, await self.store.mend(states), self.shard_count)
+                    if earlier := await self._earlier_deliveries():
+                        for cohort in cohorts:
+                            await asyncio.to_thread(earlier.remind, cohort.decider.sieve)
             return cohorts, dict(zip(shards, await asyncio.gather(*fencing), strict=True))
         except BaseException:
             self.store.release(shards)

@@ -38,6 +38,7 @@ async def keep_clustering(settings: WorkerSettings, rules: WindowRules, backend:
                     backend.metrics.clustering_seconds.observe(reports.recv())
         finally:
             child.kill()
+            child.join()
     raise StarsieveError(f"its process ended with status {child.exitcode}")
 
 

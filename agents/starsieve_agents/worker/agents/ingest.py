@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import Counter, deque
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -15,7 +15,8 @@ from starsieve.messages.fields import unread_notice
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.pipeline.deciding.owner import ShardOwner
 from starsieve_agents.pipeline.ingest import Ingest, unread_in
-from starsieve_agents.pipeline.journal import Kind
+from starsieve_agents.pipeline.journal import Event, Kind
+from starsieve_agents.pipeline.ports import Unavailable
 from starsieve_agents.worker.agents.cursors import InputReader, Span
 from starsieve_agents.worker.agents.entries import entries_of, events_of
 from starsieve_agents.worker.agents.offsets import GroupOffsets
@@ -41,6 +42,8 @@ class Fetch:
 
 
 class Intake:
+    attach_pages: Callable[[Sequence[Event]], Awaitable[None]]  # the backend's
+
     def __init__(
         self, app: WorkerApp, ingest: Ingest, catalogue: Catalogue, offsets: GroupOffsets, owner: ShardOwner
     ) -> None:
@@ -106,7 +109,7 @@ class Intake:
             await self.copy_profiles()
             if kind != "profile":
                 await self._copy(kind, fetch.spans)
-        except PASSING as error:
+        except (Unavailable, *PASSING) as error:
             await self._stumble(error)
         else:
             for span in fetch.spans:
@@ -141,20 +144,24 @@ class Intake:
 
     async def _copy(self, kind: Kind, spans: list[Span]) -> None:
         with self._duty.excused():  # each record has a cap of its own
-            chains = await asyncio.to_thread(lambda: [self._entries(kind, span) for span in spans])
+            events = await asyncio.to_thread(lambda: [self._events(kind, span) for span in spans])
+        if kind == "feedback":
+            await self.attach_pages([event for of_span in events for event in of_span])
+        with self._duty.excused():
+            chains = await asyncio.to_thread(lambda: list(map(entries_of, spans, events)))
         positions = await asyncio.gather(*map(self._owner.journal.append, chains))  # step 1
         self._position = max(self._position, *positions)
         for span in spans:
             span.mark_journalled()
             self._metrics.ingested.labels(kind).inc(len(span.records))
 
-    def _entries(self, kind: Kind, span: Span) -> list[bytes]:
+    def _events(self, kind: Kind, span: Span) -> list[Event]:
         events = events_of(span, kind, self._ingest)
         if partly_read := [event for event in events if event.unread]:
             self._metrics.unread_text.inc(len(partly_read))
             for name in unread_in(partly_read):
                 _report_unread(span.partition.topic, name)
-        return entries_of(span, events)
+        return events
 
     async def _stumble(self, error: Exception) -> None:
         self._duty.stumbled(error)

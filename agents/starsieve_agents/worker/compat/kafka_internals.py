@@ -78,6 +78,7 @@ async def include_group(producer: AIOKafkaProducer, group: str) -> None:
 
 async def abandon(producer: AIOKafkaProducer) -> None:
     """Close a producer without flushing it. `stop()` retries for ever while the broker is away."""
+    producer._message_accumulator.fail_all(errors.ProducerClosed())  # or other senders would wait for ever
     while (sender := producer._sender.sender_task) and not sender.done():
         sender.cancel()  # the first cancellation only makes it wait for its requests
         await asyncio.wait([sender], timeout=0.05)

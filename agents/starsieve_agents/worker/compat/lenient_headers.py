@@ -39,9 +39,9 @@ class _Batch:
         try:
             return iter(list(self._compiled))
         except UnicodeDecodeError:
-            batch = iter(_DefaultRecordBatchPy(self._data))
-            batch._buffer = _Buffer(batch._buffer)  # type: ignore[attr-defined]
-            return batch
+            batch: Any = iter(_DefaultRecordBatchPy(self._data))
+            batch._buffer = _Buffer(batch._buffer)
+            return iter(list(batch))
 
 
 class _Batches(_MemoryRecordsPy):  # type: ignore[misc]

@@ -16,7 +16,7 @@ from starsieve_agents.pipeline.deciding.decider import shard_of
 from starsieve_agents.pipeline.deciding.owner import ShardOwner
 from starsieve_agents.pipeline.history import History
 from starsieve_agents.pipeline.ingest import Ingest
-from starsieve_agents.pipeline.journal import Event, ProfileDeleted, ProfileImported, ProfilePut
+from starsieve_agents.pipeline.journal import Erased, Event, ProfileDeleted, ProfileImported, ProfilePut
 from starsieve_agents.pipeline.operations import ProcessStatus
 from starsieve_agents.pipeline.ports import Unavailable
 from starsieve_agents.pipeline.questions import Answer, Question
@@ -45,6 +45,7 @@ class WorkerBackend(Backend):
     ) -> None:
         super().__init__(name, owner, ingest, history, registry)
         self._intake, self._profiles_topic, self._peers = intake, profiles_topic, peers
+        intake.attach_pages = self.attach_pages
 
     async def ask(self, question: Question[Answer]) -> Answer:
         return await _patiently(self._ask, question)
@@ -120,6 +121,8 @@ class WorkerBackend(Backend):
 
     async def _follow_up(self, events: Sequence[Event], position: int) -> None:
         await self.owner.reached(position, PATIENCE_SECONDS)
+        if not self.owner.held:  # so it does not follow the journal
+            await self.owner.pass_on_erasures([str(event.doc_id) for event in events if isinstance(event, Erased)])
 
 
 async def _patiently(work: Callable[..., Awaitable[Answer]], *arguments: Any) -> Answer:

@@ -13,6 +13,7 @@ from starsieve_agents.worker.history.log import history_records
 from starsieve_agents.worker.settings import WorkerSettings
 from starsieve_agents.worker.shards.publisher import TimedRecords, Transactions
 from starsieve_agents.worker.topics.catalogue import Catalogue
+from starsieve_agents.worker.topics.clients import KafkaRecord
 
 FIRST_MATCHES = 100
 
@@ -66,7 +67,7 @@ class ShardPublisher:
                 encoded = [
                     _shortened(one) if len(json) > limit else json for one, json in zip(decisions, encoded, strict=True)
                 ]
-            records = [
+            records: list[KafkaRecord] = [
                 (one.profile_id.encode(), json, traces.get(one.id, []))
                 for one, json in zip(decisions, encoded, strict=True)
             ]

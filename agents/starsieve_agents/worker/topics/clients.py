@@ -14,8 +14,13 @@ from starsieve_agents.pipeline.journal import Headers
 REQUEST_MS = 15_000
 TRANSACTION_SECONDS = 30
 REPEAT_SECONDS = 30
-# aiokafka logs these as faults, though every first start and every rebalance has them.
-PASSING_STATES = ("GroupCoordinatorNotAvailableError", "Marking the coordinator dead", "because it is rebalancing")
+# The clients log these as faults, though every first start and every rebalance has them.
+PASSING_STATES = (
+    "GroupCoordinatorNotAvailableError",
+    "Marking the coordinator dead",
+    "because it is rebalancing",
+    "Unable to decode member_",
+)
 BATCH_BYTES = 512 * 2**10
 PASSING = (KafkaError, ServerError, TimeoutError)  # tried again, until the watchdog ends the worker
 

@@ -83,7 +83,7 @@ class KafkaJournal:
         return entries
 
     async def _joined(self, last: ConsumerRecord) -> bytes:
-        offsets, pieces = msgspec.json.decode(last.key, type=list[int]), []
+        offsets, pieces = msgspec.json.decode(last.key, type=list[int]), list[bytes]()
         self._consumer.seek(self._partition, offsets[0])
         while len(pieces) < len(offsets):
             if (record := await self._consumer.getone()).offset in offsets:
