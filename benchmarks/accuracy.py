@@ -2,179 +2,175 @@
 
     python benchmarks/accuracy.py DATA --models FOLDER
 
-DATA holds NAME/docs.jsonl.gz and perhaps NAME/topics.jsonl. FOLDER is what `training/rule.py --left-out` wrote: each
-corpus is then scored by the model that never saw it. Without it, the shipped model is scored.
+DATA holds NAME/docs.jsonl.gz and perhaps NAME/topics.jsonl. FOLDER is what `python -m training.scorer --left-out`
+wrote: each corpus is then scored by the model that never saw it. Without it, the shipped model is scored.
 """
 
 import argparse
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from labelled_corpora import for_filtering, read_statements
+from labelled_corpora import read_rows, read_statements
 from msgspec.structs import replace
 
-from starsieve import Filter, Profile
+from starsieve import Filter, InvalidInput, Profile
 from starsieve.evaluation.labelled import Interest, Labelled, interests_of
 from starsieve.evaluation.outcomes import Outcome, mean_measures
 from starsieve.evaluation.replay import WARM_UP_SHARE, SimulatedReader, replay
-from starsieve.filtering.layout import DELIVERED
-from starsieve.filtering.thresholds import automatic_theta
+from starsieve.profiles.definitions import check_profile
+from starsieve.text.pages import accept
 
-CORPORA = ["reuters", "20newsgroups", "npl", "ag-news", "headlines-2022", "thucnews", "webkb"]
-WITHOUT_KEYWORDS = {"thucnews", "webkb"}  # their labels are in another language, or stop words
+SUITES = {
+    "english": "reuters 20newsgroups npl ag-news headlines-2022 crisislex-t26 stackoverflow banking77 cisi ohsumed",
+    "world": "sib200-de sib200-ru sib200-ar sib200-ja sib200-hi masakhanews-fr ttc3600-tr tnews-zh",
+    "core": "reuters 20newsgroups npl ag-news headlines-2022 thucnews webkb",
+}
 MOST_TOPICS, LEAST_RELEVANT = 40, 20
 NAMED_ON_CHANGE = 3  # documents of the new interest that the reader points out
+SILENT = SimulatedReader(share=0)
 
 
-@dataclass
+@dataclass(frozen=True)
+class Kind:
+    judge: SimulatedReader = SILENT
+    examples: int = 0
+    answers: int = 0
+    in_english: bool = False
+    fields: dict[str, object] = field(default_factory=dict)
+
+
+READERS = {
+    "silent": Kind(),
+    "in-english": Kind(in_english=True),
+    "example": Kind(examples=1),
+    "asked": Kind(answers=10),
+    "casual": Kind(SimulatedReader(share=0.2)),
+    "diligent": Kind(SimulatedReader(), examples=3),
+    "only-relevant": Kind(SimulatedReader(presses="relevant")),
+    "only-not-relevant": Kind(SimulatedReader(presses="not-relevant")),
+    "one-in-ten-wrong": Kind(SimulatedReader(wrong=0.1), examples=3),
+    "star-rule": Kind(SimulatedReader(), examples=3, fields={"rule": "star"}),
+}
+
+
 class Bench:
-    corpus: Labelled
-    statements: dict[str, str]
-    models: Path | None
-    name: str
+    def __init__(self, data: Path, models: Path | None, name: str) -> None:
+        rows = read_rows(data, name)
+        self._corpus = Labelled([accept(row) for row in rows], [row["labels"] for row in rows])
+        self._statements = [read_statements(data, name, in_english) for in_english in (False, True)]
+        self._model, self._start, self._end = (
+            models and models / f"{name}.npz",
+            int(WARM_UP_SHARE * len(rows)),
+            len(rows),
+        )
 
-    def __post_init__(self) -> None:
-        self.start = int(WARM_UP_SHARE * len(self.corpus.pages))
-        self.end = len(self.corpus.pages)
+    def run(self, readers: list[str]) -> dict[str, list[Outcome]]:
+        """All in one filter: profiles do not see each other."""
+        interests = [each for name in readers for each in self._interests(name)]
 
-    @cached_property
-    def usual(self) -> list[Outcome]:
-        return self.run()
+        def judge(profile_id: str, doc_id: str, relevant: bool) -> bool | None:
+            return READERS[profile_id.split()[0]].judge(profile_id, doc_id, relevant)
 
-    def sieve(self, variant: str = "") -> Filter:
-        return Filter(model=self.models and self.models / f"{self.name}{variant}.npz")
+        outcomes = replay(Filter(model=self._model), self._corpus.pages, interests, self._start, judge)
+        return {
+            name: [each for profile_id, each in outcomes.items() if profile_id.split()[0] == name] for name in readers
+        }
 
-    def interests(self, examples: int = 3, **fields: object) -> list[Interest]:
-        profiles = {label: Profile(label, text) for label, text in self.statements.items()}
+    def after_a_change(self) -> list[Outcome]:
+        """The last quarter, when each diligent reader turned half way to the next topic, without an edit."""
+        middle, last = (self._start + self._end) // 2, self._end - (self._end - self._start) // 4
+        old, interests, named = self._interests("diligent"), [], {}
+        for before, after in zip(old, old[1:] + old[:1], strict=True):
+            later = [row for row in after.relevant if row >= middle]
+            interests.append(Interest(before.profile, [row for row in before.relevant if row < middle] + later))
+            for row in later[:NAMED_ON_CHANGE]:
+                named.setdefault(self._corpus.pages[row].id, []).append(before.profile.id)
+
+        class Naming(Filter):
+            def process(self, pages: list) -> list:
+                decisions = super().process(pages)
+                for page in pages:
+                    for profile_id in named.get(page.id, ()):
+                        self.feedback(profile_id, page.id, True)
+                return decisions
+
+        outcomes = replay(Naming(model=self._model), self._corpus.pages, interests, self._start)
+        return [each.between(last, self._end) for each in outcomes.values()]
+
+    def _interests(self, reader: str) -> list[Interest]:
+        kind = READERS[reader]
+        profiles = {label: Profile(label, text) for label, text in self._statements[kind.in_english].items()}
         usable = [
-            Interest(replace(each.profile, **fields), each.relevant)
-            for each in interests_of(self.corpus, self.start, examples, profiles)
-            if 3 <= np.searchsorted(each.relevant, self.start) <= len(each.relevant) - LEAST_RELEVANT
+            Interest(
+                replace(each.profile, id=f"{reader} {each.profile.id}", **kind.fields), each.relevant, kind.answers
+            )
+            for each in interests_of(self._corpus, self._start, kind.examples, profiles)
+            if 3 <= np.searchsorted(each.relevant, self._start) <= len(each.relevant) - LEAST_RELEVANT
         ]
         count = min(len(usable), MOST_TOPICS)
-        return [usable[i * (len(usable) - 1) // (count - 1)] for i in range(count)]
-
-    def run(self, reader: SimulatedReader | None = None, variant: str = "", **options: object) -> list[Outcome]:
-        outcomes = replay(self.sieve(variant), self.corpus.pages, self.interests(**options), self.start, reader)
-        return list(outcomes.values())
+        return list(filter(_can_start, (usable[i * (len(usable) - 1) // max(count - 1, 1)] for i in range(count))))
 
 
-def t11su(outcomes: list[Outcome]) -> float:
-    return mean_measures(outcomes).t11su
+def _can_start(interest: Interest) -> bool:
+    try:
+        return bool(check_profile(interest.profile))
+    except InvalidInput:  # such as the label "other" with no example
+        return False
 
 
-def by_keywords(bench: Bench) -> float:
-    """Without examples, and with a fifth of the deliveries judged."""
-    return np.nan if bench.name in WITHOUT_KEYWORDS else t11su(bench.run(SimulatedReader(share=0.2), examples=0))
-
-
-def calibration_error(bench: Bench) -> float:
+def calibration_error(outcomes: list[Outcome]) -> float:
     """Over all deliveries, in ten bins of score."""
-    scores = np.concatenate([outcome.scores for outcome in bench.usual])
-    truths = np.concatenate([np.isin(outcome.delivered, outcome.relevant) for outcome in bench.usual])
-    return np.abs(np.bincount((scores * 10).astype(int).clip(max=9), scores - truths)).sum() / len(scores)
+    scores = np.concatenate([outcome.scores for outcome in outcomes])
+    truths = np.concatenate([np.isin(outcome.delivered, outcome.relevant) for outcome in outcomes])
+    return np.abs(np.bincount((scores * 10).astype(int).clip(max=9), scores - truths)).sum() / max(len(scores), 1)
 
 
-def theta_loss(bench: Bench) -> float:
-    """With theta switched off, the share of deliveries that lay below the theta which their profile would have had."""
-    sieve, counts = bench.sieve(), np.zeros(2)
-
-    def observe(_vectors: object, outcomes: np.ndarray, _evidence: object) -> None:
-        delivered = outcomes[outcomes["stage"] == DELIVERED]
-        thetas = [
-            automatic_theta(sieve._matcher.model, state, sieve._profiles.record(state))
-            for state in sieve._profiles.at(delivered["row"])
-        ]
-        counts[:] += np.count_nonzero(delivered["cosine"] < np.array(thetas)), len(delivered)
-
-    sieve._matcher.observer = observe
-    replay(sieve, bench.corpus.pages, bench.interests(theta=0), bench.start)
-    return counts[0] / counts[1]
+def measure(data: Path, models: Path | None, readers: list[str], name: str) -> dict[str, tuple[float, ...]]:
+    bench = Bench(data, models, name)
+    outcomes = bench.run([each for each in readers if each in READERS])
+    if "change" in readers:
+        outcomes["change"] = bench.after_a_change()
+    figures = {
+        reader: (mean_measures(each).t11su, np.mean([_f1(one) for one in each])) for reader, each in outcomes.items()
+    }
+    return figures | ({"calibration": (calibration_error(outcomes["diligent"]),)} if "diligent" in outcomes else {})
 
 
-def after_a_pause(bench: Bench) -> float:
-    """T11SU on the last third, less that of an unbroken run, when each topic is absent from the third before."""
-    first, last = bench.start + (bench.end - bench.start) // 3, bench.end - (bench.end - bench.start) // 3
-    paused = []
-    for half in range(2):  # the other half of the topics keeps the stream going
-        interests = bench.interests()[half::2]
-        absent = {row for each in interests for row in each.relevant if first <= row < last}
-        pages = [
-            replace(page, title="", text="", url=None) if row in absent else page
-            for row, page in enumerate(bench.corpus.pages)
-        ]
-        paused += replay(bench.sieve(), pages, interests, bench.start).values()
-    return t11su([each.between(last, bench.end) for each in paused]) - t11su(
-        [each.between(last, bench.end) for each in bench.usual]
+def _f1(outcome: Outcome) -> float:
+    return (
+        2 * np.isin(outcome.delivered, outcome.relevant).sum() / max(len(outcome.delivered) + len(outcome.relevant), 1)
     )
-
-
-def after_a_change(bench: Bench) -> float:
-    """T11SU on the last quarter, when each reader turned half way to the next topic and left the profile unedited."""
-    middle, last = (bench.start + bench.end) // 2, bench.end - (bench.end - bench.start) // 4
-    old = bench.interests()
-    interests, named = [], {}
-    for before, after in zip(old, old[1:] + old[:1], strict=True):
-        later = [row for row in after.relevant if row >= middle]
-        interests.append(Interest(before.profile, [row for row in before.relevant if row < middle] + later))
-        for row in later[:NAMED_ON_CHANGE]:
-            named.setdefault(bench.corpus.pages[row].id, []).append(before.profile.id)
-    sieve = bench.sieve()
-    process = sieve.process
-
-    def process_and_name(pages: list) -> list:
-        decisions = process(pages)
-        for page in pages:
-            for profile_id in named.get(page.id, ()):
-                sieve.feedback(profile_id, page.id, True)
-        return decisions
-
-    sieve.process = process_and_name
-    return t11su(
-        [each.between(last, bench.end) for each in replay(sieve, bench.corpus.pages, interests, bench.start).values()]
-    )
-
-
-MEASURES: dict[str, Callable[[Bench], float]] = {
-    "usual": lambda bench: t11su(bench.usual),
-    "keywords-fifth": by_keywords,
-    "no-feedback": lambda bench: t11su(bench.run(SimulatedReader(share=0))),
-    "one-example": lambda bench: t11su(bench.run(examples=1)),
-    "only-relevant": lambda bench: t11su(bench.run(SimulatedReader(presses="relevant"))),
-    "only-not-relevant": lambda bench: t11su(bench.run(SimulatedReader(presses="not-relevant"))),
-    "one-in-ten-wrong": lambda bench: t11su(bench.run(SimulatedReader(wrong=0.1))),
-    "pause": after_a_pause,
-    "change": after_a_change,
-    "calibration-error": calibration_error,
-    "theta-loss": theta_loss,
-    "without-stars": lambda bench: t11su(bench.run(variant="-without-stars")),
-    "without-graph": lambda bench: t11su(bench.run(variant="-without-graph")),
-    "star-rule": lambda bench: t11su(bench.run(rule="star")),
-}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--models", type=Path)
-    parser.add_argument("--corpora", nargs="+", default=CORPORA)
-    parser.add_argument("--measures", nargs="+", choices=MEASURES, default=list(MEASURES))
+    parser.add_argument("--corpora", nargs="+", default=list(dict.fromkeys(" ".join(SUITES.values()).split())))
+    parser.add_argument("--readers", nargs="+", choices=[*READERS, "change"], default=[*READERS, "change"])
+    parser.add_argument("--processes", type=int)
     args = parser.parse_args()
-    benches = [
-        Bench(for_filtering(args.data, name), read_statements(args.data, name), args.models, name)
-        for name in args.corpora
-    ]
-    print(" | ".join(["", "", *args.corpora, "mean", ""]).strip())
-    for name in args.measures:
-        if args.models or not name.startswith("without"):
-            figures = [MEASURES[name](bench) for bench in benches]
-            print(
-                " | ".join(["", name, *(f"{figure:.3f}" for figure in [*figures, np.nanmean(figures)]), ""]).strip(),
-                flush=True,
+    with ProcessPoolExecutor(args.processes) as processes:
+        found = dict(
+            zip(
+                args.corpora,
+                processes.map(partial(measure, args.data, args.models, args.readers), args.corpora),
+                strict=True,
             )
+        )
+    columns = list(found[args.corpora[0]])
+    for suite, names in SUITES.items():
+        if set(names.split()) <= set(args.corpora):
+            found[f"**{suite}**"] = {
+                column: np.mean([found[name][column] for name in names.split()], axis=0) for column in columns
+            }
+    print("| T11SU (F1) | " + " | ".join(columns) + " |")
+    for name, figures in found.items():
+        cells = [f"{each[0]:.3f}" + "".join(f" ({f1:.2f})" for f1 in each[1:]) for each in figures.values()]
+        print(f"| {name} | " + " | ".join(cells).replace("0.", ".") + " |")
 
 
 if __name__ == "__main__":

@@ -18,14 +18,15 @@ def read_rows(data: Path, name: str) -> list[dict]:
     with gzip.open(data / name / "docs.jsonl.gz") as lines:
         rows = [orjson.loads(line) for line in lines]
     # Reuters stories outside the ModApte split were often never given their topics.
-    return [row for row in rows if row["text"] and row["split"] != "unused"] if name == "reuters" else rows
+    return [row for row in rows if "split" not in row or (row["text"] and row["split"] != "unused")]
 
 
-def read_statements(data: Path, name: str) -> dict[str, str]:
+def read_statements(data: Path, name: str, in_english: bool = False) -> dict[str, str]:
     """What each label means, where NAME/topics.jsonl says so."""
     path = data / name / "topics.jsonl"
     topics = map(orjson.loads, path.read_bytes().splitlines() if path.exists() else [])
-    return {topic["id"]: f"{topic['title']} {topic.get('description', '')}".strip() for topic in topics}
+    titles = ((topic, topic.get("title_en" if in_english else "title", topic["title"])) for topic in topics)
+    return {topic["id"]: f"{title} {topic.get('description', '')}".strip() for topic, title in titles}
 
 
 def for_filtering(data: Path, name: str) -> Labelled:

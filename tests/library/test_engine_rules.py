@@ -14,7 +14,7 @@ import pytest
 from library.streams import SUBJECTS, documents, events, play, profile
 from starsieve import Filter
 from starsieve.errors import UnreadableState
-from starsieve.filtering.snapshots import Changes
+from starsieve.storage.parts import Changes
 
 SEEDS = [1, 2, 3]
 
@@ -98,7 +98,7 @@ def test_questions_change_nothing():
     for start in range(0, len(stream), 300):
         decisions += play(asked, stream[start : start + 300])
         for name in asked.profile_ids():
-            asked.report(name), asked.near_misses(name), asked.questions(name)
+            asked.report(name), asked.near_misses(name), asked.questions(name), asked.rank(name)
             asked.why_not(name, {"text": "wheat and football"})
         asked.preview(profile("grain", must=["wheat"]))
     assert decisions == play(left_alone, stream)
@@ -109,8 +109,7 @@ def test_a_shard_joins_an_engine_at_the_same_position():
     stream, names = events(1400, 4), list(SUBJECTS)
     whole, first, second = Filter(), Filter(), Filter()
     play(whole, stream[:1000]), play(first, stream[:1000], only=names[:3]), play(second, stream[:1000], only=names[3:])
-    for name in second.profile_ids():
-        first.adopt(second.profile_parts(name))
+    first.merge(second)
     assert play(first, stream[1000:]) == play(whole, stream[1000:])
 
 
@@ -136,7 +135,7 @@ def test_a_snapshot_holds_only_what_changed():
     changes = sieve.changes()
     assert list(changes.profiles) == ["grain"]
     assert sum(len(part or b"") for part in changes.profiles["grain"].values()) < 20_000
-    assert len(changes.common) == 3 < len(whole.common)
+    assert len(changes.common) == 4 < len(whole.common)
 
 
 def test_a_profile_deleted_and_made_again_leaves_no_stale_parts():
@@ -163,5 +162,5 @@ def test_harmed_parts_are_refused(harm, cause):
     for name in parts:
         harmed = {key: part for key, part in (parts | {name: harm(parts[name])}).items() if part is not None}
         with pytest.raises(UnreadableState, match=cause):
-            sieve.adopt(harmed)
+            sieve.resume(harmed)
     assert sieve.profile_parts("grain") == parts

@@ -5,7 +5,7 @@ import pytest
 from library.streams import COMMON, documents, profile, story
 from starsieve import Filter, InvalidInput
 from starsieve.errors import UnknownDocument, UnknownProfile
-from starsieve.filtering.stream import RECENT
+from starsieve.stream.recent import RECENT
 
 CAR = "Jaguar unveils an electric car with a new engine and battery"
 CAT = "Jaguar cubs born in the rainforest reserve, say wildlife rangers"
@@ -132,7 +132,7 @@ def test_an_erased_document_is_nowhere_in_the_state():
     )
     assert not any(trace in stored for trace in (b"secret-id", b"Secret title", b"confidential"))
     assert not sieve.knows("grain", "secret-id")
-    assert sieve.why_not("grain", {"text": "confidential"}).similarity == 0
+    assert "confidential" not in [each.term for each in sieve.report("grain").terms]
 
 
 def test_preview_is_what_backfill_delivers():
@@ -169,8 +169,7 @@ def test_near_misses_and_questions():
     misses, questions = sieve.near_misses("grain"), sieve.questions("grain", limit=3)
     assert misses and not shown & {each.doc_id for each in misses}
     assert [each.score for each in misses] == sorted((each.score for each in misses), reverse=True)
-    centres = {vertex.doc_id for vertex in sieve.report("grain").vertices if vertex.center and not vertex.judged}
-    assert len(questions) == 3 and {each.doc_id for each in questions} <= centres
+    assert len(questions) == 3 and all(0.1 < each.score < 0.9 for each in questions)
 
 
 @pytest.mark.parametrize("button", [True, False])

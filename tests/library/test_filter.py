@@ -83,7 +83,9 @@ def test_a_decision_carries_every_field():
         "novel": True,
         "duplicate_of": None,
         "star": {"center": "example", "size": 2, "role": "satellite"},
-        "why": {"like": "example"},
+        "why": {"like": "example", "matches": []},
+        "language": "en",
+        "reason": "score",
         "snippet": NEWS[1]["text"],
         "source": None,
         "backfill": False,
@@ -188,11 +190,9 @@ def test_star_rule_between_a_relevant_and_a_rejected_centre(favour, expected):
     def star(words):
         return [words, *words.split()]
 
-    fields = {"examples": star("alpha beta gamma delta"), "counter_examples": star("omega sigma kappa theta")}
+    fields = {"examples": star("1001 1002 1003 1004"), "counter_examples": star("2001 2002 2003 2004")}
     sieve = with_profile(rule="star", favour=favour, sigma=0.4, theta=0, emit="candidates", **fields)
-    between, inside = sieve.process(
-        [{"text": "alpha beta gamma omega sigma kappa delta theta"}, {"text": "gamma delta"}]
-    )
+    between, inside = sieve.process([{"text": "1001 1002 1003 2001 2002 2003 1004 2004"}, {"text": "1003 1004"}])
     assert (between.relevant, between.star.role) == (expected, "satellite")
     assert (inside.relevant, inside.score) == (True, 1)
 
@@ -257,7 +257,7 @@ def test_empty_and_huge_documents_pass():
     sieve.put_profile({"id": "watch", "always": ["zeppelin"]})
     decisions = sieve.process([{"id": 1, "text": ""}, {"id": 2, "title": "the"}, {"id": 3, "text": huge * 200}])
     assert {each.doc_id for each in decisions} == {3}
-    assert len(sieve.document(3).text) == 20_000
+    assert sieve.document(3).text == huge * 200
 
 
 def test_subjects_are_told_apart_after_a_little_feedback():

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from library.streams import documents, events, play, profile
 from starsieve import Filter
-from starsieve.filtering.layout import VERTICES
+from starsieve.matching.layout import VERTICES
 from starsieve.stars.offline import star_cover
 from starsieve.stars.online import StarCover
 

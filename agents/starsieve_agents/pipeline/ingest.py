@@ -99,7 +99,7 @@ class Ingest:
         return Arrived(accept(fields, record.source), list(dict(trace).items()) or None, unread=unread or None)
 
     def _profile(self, record: Record) -> ProfilePut | ProfileDeleted:
-        from starsieve.filtering.profiles import check_profile
+        from starsieve.profiles.definitions import check_profile
 
         key = as_text(record.key)
         if record.value is None:

@@ -14,10 +14,10 @@ from starsieve.evaluation.labelled import Interest, Labelled, interests_of
 from starsieve.evaluation.outcomes import Outcome
 from starsieve.evaluation.replay import WARM_UP_SHARE, Judge, SimulatedReader, replay
 from starsieve.filtering.engine import Filter
-from starsieve.filtering.profiles import check_profile
 from starsieve.kernels.compiled import Longs
 from starsieve.messages import Profile, limits
 from starsieve.mfrc.views import count_content
+from starsieve.profiles.definitions import check_profile
 from starsieve.text.pages import Page, accept
 from starsieve.text.weighting import ltc
 

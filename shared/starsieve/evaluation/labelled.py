@@ -60,10 +60,11 @@ class Labelled:
 
 @dataclass(frozen=True)
 class Interest:
-    """A profile, and the rows that its reader wants."""
+    """A profile, the rows that its reader wants, and the number of questions that the reader answers at the start."""
 
     profile: Profile
     relevant: Sequence[int]
+    answers: int = 0
 
 
 def interests_of(

@@ -9,6 +9,7 @@ import numpy as np
 
 from starsieve.evaluation.labelled import Interest
 from starsieve.evaluation.outcomes import Outcome
+from starsieve.filtering.reports import Suggestion
 from starsieve.messages import Decision, DocumentId, Profile
 from starsieve.text.pages import Page
 
@@ -23,6 +24,7 @@ class Sieve(Protocol):
 
     def put_profile(self, profile: Profile, /) -> object: ...
     def process(self, documents: list[Page], /) -> Sequence[Decision]: ...
+    def questions(self, profile_id: str, limit: int, /) -> Sequence[Suggestion]: ...
     def feedback(self, profile_id: str, doc_id: DocumentId, relevant: bool, /) -> None: ...
 
 
@@ -59,6 +61,10 @@ def replay(
     sieve.process(pages[:start])
     for interest in interests:
         sieve.put_profile(interest.profile)
+        known = {pages[row].id for row in interest.relevant} if interest.answers else set()
+        for _ in range(interest.answers):
+            for question in sieve.questions(interest.profile.id, 1):
+                sieve.feedback(interest.profile.id, question.doc_id, question.doc_id in known)
     wanted = {interest.profile.id: {row for row in interest.relevant if row >= start} for interest in interests}
     scores: dict[str, dict[int, float]] = {profile_id: {} for profile_id in wanted}
     for first in range(start, len(pages), batch):

@@ -1,1 +1,1 @@
-"""The filter: theta, a star cover for each profile, and the rules that decide."""
+"""The filter, which directs all the rest, and its answers to questions."""

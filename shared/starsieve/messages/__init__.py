@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from starsieve.errors import InvalidInput
 from starsieve.messages import limits
+from starsieve.messages.fields import DOCUMENTS_IN_MESSAGES, message_fields, warned
 
 Int64 = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 DocumentId = Annotated[str, Meta(min_length=1, max_length=limits.ID_CHARACTERS)] | Int64
@@ -138,6 +139,8 @@ def parse(value: object, shape: type[Message], *, thorough: bool = False) -> Mes
 
     `thorough` also looks inside ready-made structs, and gives a copy that shares nothing with the caller.
     """
+    if isinstance(value, dict) and shape is not Document and not value.keys().isdisjoint(DOCUMENTS_IN_MESSAGES):
+        value = warned(message_fields(value))
     try:
         if thorough:
             return msgspec.json.decode(msgspec.json.encode(msgspec.convert(value, shape)), type=shape)

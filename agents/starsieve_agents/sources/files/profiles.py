@@ -61,7 +61,7 @@ def _entries(value: Any) -> list[Any]:
 
 def as_profile(entry: Any, number: int = 1) -> Profile:
     """Forgives what is natural in a hand-written file: letter case, a number in quotes, one phrase for a list."""
-    from starsieve.filtering.profiles import check_profile
+    from starsieve.profiles.definitions import check_profile
 
     if not isinstance(entry, dict):
         raise InvalidInput(f"profile {number} must be a table of fields, such as id and keywords")

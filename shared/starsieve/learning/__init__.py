@@ -1,0 +1,1 @@
+"""From a profile's facts to its beliefs."""

@@ -1,0 +1,185 @@
+"""Makes a profile's beliefs and the tags of its graph follow from its facts and the common state."""
+
+import math
+
+import numpy as np
+
+from starsieve.kernels.compiled import Floats, Records
+from starsieve.learning import thresholds, traits
+from starsieve.learning.background import Background
+from starsieve.learning.fitting import fit
+from starsieve.learning.keywords import weigh_keywords
+from starsieve.learning.lessons import Lessons, lessons_of
+from starsieve.learning.rows import Rows
+from starsieve.learning.tagging import Tagger
+from starsieve.learning.verdicts import count_verdicts, fill_reader_traits
+from starsieve.matching import layout
+from starsieve.matching.matcher import Matcher
+from starsieve.matching.network import project
+from starsieve.matching.policy import CUTS
+from starsieve.matching.similarity import similarities_among
+from starsieve.matching.table import Reader
+from starsieve.profiles.definitions import Definition
+from starsieve.profiles.facts import Judgement
+from starsieve.stream.recent import analyses_of
+from starsieve.stream.stream import SAMPLE
+from starsieve.stream.vectors import Vectors
+from starsieve.text.keywords import read_keywords
+from starsieve.text.records import EMBEDDING_LENGTH
+
+COMPARED = 16  # the latest relevant documents, whose similarities give sigma
+LONGEST_REST = 1_000_000  # documents between two fits of a profile that gets no feedback, or up to twice that
+
+
+class Trainer:
+    def __init__(self, matcher: Matcher) -> None:
+        self._matcher, self._stream, self._table = matcher, matcher.stream, matcher.table
+        self.tagger = Tagger(matcher)
+        self._background: Background | None = None
+        self.fits = 0
+
+    @property
+    def background(self) -> Background:
+        """Made when first needed, from what stands still between two boundaries."""
+        if self._background is None:
+            sample = self._stream.sample
+            self._background = Background(
+                self._matcher.batch([held.page for held in sample], analyses_of(sample)).vectors
+            )
+        return self._background
+
+    def forget_background(self) -> None:
+        self._background = None
+
+    def define(self, reader: Reader, definition: Definition) -> None:
+        """Take in a new or edited definition. What it says anew belongs to the reader's present interest."""
+        old, timeline = reader.definition, reader.timeline
+        if definition.wanted_words != old.wanted_words:
+            timeline.keywords = timeline.serial
+        if timeline.serial:
+            known = {
+                str(each.id): timeline.examples.get(str(each.id), 0) for each in old.examples + old.counter_examples
+            }
+            names = [str(each.id) for each in definition.examples + definition.counter_examples]
+            timeline.examples = {name: known.get(name, timeline.serial) for name in names}
+        if not len(reader.terms):
+            self._table.activity["last_delivery"][reader.row] = self._stream.position
+        reader.definition = definition
+        self.refit(reader, afresh=True)
+
+    def catch_up(self) -> None:
+        """At a boundary, fit again the profiles whose term statistics and sample are long out of date."""
+        self.forget_background()
+        due = self._table.beliefs["due"]
+        for reader in self._table.at(np.flatnonzero((due > 0) & (due <= self._stream.position))):
+            self.refit(reader, afresh=True)
+
+    def learn(self, reader: Reader, new: list[Judgement], urgent: bool) -> None:
+        """After new judgements. The graph and the counts follow at once; a long list is fitted anew every 4%."""
+        beliefs = self._table.beliefs[reader.row]
+        beliefs["unlearned"] += len(new)
+        if urgent or beliefs["unlearned"] >= min(len(reader.judgements) / 25, 64):
+            self.refit(reader)
+        else:
+            count_verdicts(beliefs, new, np.array([each.level or 0 for each in new], np.float32))
+            self._take_stock(reader)
+            self.tagger.tag_newest(reader, new)
+
+    def refit(self, reader: Reader, afresh: bool = False) -> None:
+        """`afresh` also makes anew the vertices that only an example or feedback brought."""
+        matcher, definition, beliefs = self._matcher, reader.definition, self._table.beliefs[reader.row]
+        profile, lessons = definition.profile, lessons_of(reader)
+        self.fits += 1
+        self._take_settings(reader, lessons)
+        vectors = matcher.vectors_of(lessons.documents)
+        similarities = self._similarities(vectors, lessons)
+        levels, own_similarities = self._fit(
+            reader, lessons, vectors, float(similarities.sum()) / max(len(similarities), 1)
+        )
+
+        beliefs["judged"], beliefs["verdicts"] = 0, 0
+        first = np.searchsorted([each.serial for each in lessons.judgements], reader.timeline.era)
+        count_verdicts(beliefs, lessons.judgements[first:], levels[lessons.examples + first :])
+        self._take_stock(reader)
+        if profile.theta is not None:
+            beliefs["theta"] = profile.theta
+        elif definition.is_described or (reader.timeline.era and not definition.conditions.query):
+            automatic = thresholds.automatic_theta(matcher.model, beliefs, matcher.units)
+            beliefs["theta"] = min(automatic, thresholds.FOLLOW_UP * own_similarities.min(initial=math.inf))
+        else:
+            beliefs["theta"] = math.inf
+        thresholds.set_exploration(matcher.model, profile, beliefs, matcher.units)
+        beliefs["unlearned"], beliefs["fitted"], beliefs["due"] = 0, self._stream.position, self._next_fit(reader)
+        matcher.enlist(reader)
+        self.tagger.tag(
+            reader, lessons, profile.sigma or thresholds.automatic_sigma(profile.rule, similarities), afresh
+        )
+
+    def _take_settings(self, reader: Reader, lessons: Lessons) -> None:
+        definition, beliefs, drifts = reader.definition, self._table.beliefs[reader.row], reader.timeline.drifts
+        profile = definition.profile
+        beliefs["cut"], beliefs["favours_recall"] = CUTS[profile.favour], profile.favour == "recall"
+        beliefs["keeps_candidates"], beliefs["emits_candidates"] = profile.rule == "star", profile.emit == "candidates"
+        beliefs["by_stars"] = profile.rule == "star" and (lessons.weights > 0).any()
+        beliefs["query_alone"] = definition.conditions.query and not definition.is_described
+        beliefs["embedding_share"] = thresholds.EMBEDDING_SHARE * (profile.theta is None)
+        beliefs["has_lessons"], beliefs["outdated"] = len(lessons.weights), drifts[-1].deliveries if drifts else 0
+
+    def _fit(self, reader: Reader, lessons: Lessons, vectors: Vectors, likeness: float) -> tuple[Floats, Floats]:
+        """Gives the level of each lesson when it has not taught, and the similarity of those that the filter missed."""
+        beliefs, statistics = self._table.beliefs[reader.row], self._stream.statistics
+        read = reader.definition.keywords if lessons.keyword_weight else read_keywords("")
+        keywords = weigh_keywords(read, statistics)
+        rows = Rows(self.background, vectors, keywords.rows["term"])
+        fitted = fit(rows, keywords, lessons)
+        self._table.attach(
+            reader,
+            "terms",
+            np.concatenate([fitted.query.view(np.int64), fitted.table.view(np.int64)]).view(layout.TERM),
+        )
+        self._table.attach(reader, "keywords", keywords.rows)
+        beliefs["query_size"], beliefs["bias"] = len(fitted.query), fitted.bias
+        beliefs["names_identifiers"] = keywords.names_identifiers
+        beliefs["language"] = int.from_bytes(read.language.encode()[:4], "little")
+        lengths = np.sqrt(np.square(fitted.directions).sum(axis=1))
+        beliefs["directions"] = np.rint(fitted.directions * (EMBEDDING_LENGTH / (lengths[:, None] + 1e-9))).clip(
+            -127, 127
+        )
+        lengths[layout.NARROW :] = lengths[layout.NARROW :] > 0
+        beliefs["direction_lengths"] = lengths
+        skews, _ = traits.scale(self._table.beliefs, reader.row, fitted.scores, rows.sample)
+        beliefs["traits"][: layout.TOPIC_TRAITS] = traits.topic_traits(
+            beliefs, rows, fitted, skews, keywords, read, lessons, statistics.mean_embedding, likeness
+        )
+        levels = traits.ranks_of(beliefs, fitted.scores, np.arange(rows.sample, rows.count))[layout.BLEND]
+        return levels, self._missed_similarities(reader, lessons, vectors)
+
+    def _missed_similarities(self, reader: Reader, lessons: Lessons, vectors: Vectors) -> Floats:
+        latest = enumerate(lessons.judgements[-COMPARED:], max(lessons.examples, len(lessons.documents) - COMPARED))
+        missed = [row for row, each in latest if each.relevant and each.score is None]
+        if not missed:
+            return np.zeros(0, np.float32)
+        chosen = vectors._replace(documents=vectors.documents[missed])
+        similarities: Floats = self._matcher.try_vectors(reader, chosen)["similarity"]
+        return similarities
+
+    def _similarities(self, vectors: Vectors, lessons: Lessons) -> Floats:
+        latest = np.flatnonzero(lessons.weights > 0.1)[-COMPARED:]
+        found = np.empty(len(latest) * max(len(latest) - 1, 0) // 2, np.float32)
+        similarities_among(self._matcher.focus, vectors.documents, vectors.entries, latest, found)
+        return found
+
+    def _take_stock(self, reader: Reader) -> None:
+        beliefs: Records = self._table.beliefs[reader.row]
+        fill_reader_traits(beliefs, reversed(reader.judgements.values()), reader.timeline.era)
+        project(self._matcher.model.relevance.traits, beliefs["traits"], self._matcher.units)
+        beliefs["context"] = self._matcher.units[0, : layout.FIRST_UNITS]
+        self._table.changed[reader.row] = True
+
+    def _next_fit(self, reader: Reader) -> int:
+        """Whenever a young stream has grown by half. Later seldom, and not for all profiles at once."""
+        boundary = self._stream.boundary
+        if boundary < SAMPLE:
+            return min(max(boundary + boundary // 2, 4), SAMPLE)
+        spread = 1 + int(self._table.names[reader.row, 1], 16) % 1024 / 1024
+        return boundary + int(spread * min(16 * boundary, LONGEST_REST))

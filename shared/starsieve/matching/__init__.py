@@ -1,0 +1,1 @@
+"""The path of a document: retrieve, score, select and annotate."""

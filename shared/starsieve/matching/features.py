@@ -1,0 +1,194 @@
+"""What speaks for and against a candidate, in terms that mean the same for any topic, stream and language."""
+
+import math
+
+import numpy as np
+
+from starsieve.kernels.compiled import Floats, Record, Records, step
+from starsieve.matching import layout
+from starsieve.matching.graph import ABSENT
+from starsieve.matching.layout import BLEND, DIRECTIONS, KEYWORDS, LEVELS, LINEAR, QUERY, SCORES, SIMILARITY
+from starsieve.matching.pool import Slots
+from starsieve.matching.similarity import SIZE, Focus, measure, place_of
+from starsieve.matching.words import Words
+from starsieve.stream.vectors import closeness
+from starsieve.text.records import FAMILY, IDENTIFIER
+
+# Each score as it is, as a z-score, and as a rank among ordinary traffic.
+RAW, STANDARD, TAIL = 0, SCORES, 2 * SCORES
+(
+    COVERED,  # the share of the keywords' weight that the document has
+    MATCHES,
+    CLOSEST_WORD,  # to the keywords, by embedding
+    CLOSE_WORDS,
+    LENGTH,
+    KNOWN,
+    NOVELTY,
+    FOREIGN,
+    ASKED_FOR,  # by the watch list, or by a query that stands alone
+    NEAREST_RELEVANT,  # among the judged vertices: the similarity of the nearest, that of the second, and closeness
+    _,
+    CLOSEST_RELEVANT,
+    NEAREST_REJECTED,
+    _,
+    CLOSEST_REJECTED,
+    NEAREST_MISSED,
+    PULL,
+    CURVE,
+    VERDICTS,  # six: the balance and the number of judgements below, near and above the document's level
+) = range(3 * SCORES, 3 * SCORES + 19)
+PACE = VERDICTS + 6  # four: how many deliveries there were, and how many of them were judged
+FEATURES = PACE + 4
+
+QUANTILES = len(layout.TAIL_SHARES)
+CLOSE = 0.25  # words are hardly ever this close by chance
+
+
+@step
+def soft(value: float) -> float:
+    """Near the identity around zero, and slow far from it."""
+    return math.copysign(2 * (math.sqrt(1 + abs(value)) - 1), value)
+
+
+@step
+def amount(count: float) -> float:
+    """Stands in for a logarithm, which costs more and is not the same on every processor."""
+    return math.sqrt(math.sqrt(count + 1.0)) - 1
+
+
+@step
+def bin_of(level: float) -> int:
+    return min(int(level * layout.LEVELS_PER_BIT), LEVELS - 1)
+
+
+@step
+def tail(quantiles: Floats, deviation: float, score: float) -> float:
+    """About minus log2 of the share of traffic that scores higher."""
+    below = 0
+    for i in range(QUANTILES):
+        below += quantiles[i] < score
+    if below == 0:
+        return max(1 + (score - quantiles[0]) / deviation, 0.0)
+    low = quantiles[below - 1]
+    if below == QUANTILES:
+        return below + soft((score - low) / deviation)
+    return below + (score - low) / (quantiles[below] - low)  # type: ignore[no-any-return]
+
+
+@step
+def of_keywords(focus: Focus, keywords: Records, features: Floats) -> bool:
+    """A keyword counts once, in whichever of its forms. True if an identifier is there only as its neighbour."""
+    cosine = covered = best = np.float32(0)
+    matches, has_family, has_identifier = 0, False, False
+    for i in range(len(keywords)):
+        keyword = keywords[i]
+        weight = focus.weights[place_of(focus, keyword["term"])]
+        has_identifier |= (weight > 0) & (keyword["kind"] == IDENTIFIER)
+        if keyword["kind"] == FAMILY:
+            has_family |= weight > 0
+        else:
+            best = max(best, weight)
+        if i + 1 == len(keywords) or keywords[i + 1]["word"] != keyword["word"]:
+            cosine += best * keyword["weight"]
+            covered += np.float32(best > 0) * keyword["weight"] * keyword["weight"]
+            matches, best = matches + int(best > 0), np.float32(0)
+    features[RAW + KEYWORDS], features[COVERED], features[MATCHES] = cosine, covered, amount(matches)
+    return has_family and not has_identifier
+
+
+@step
+def of_words(focus: Focus, words: Words, beliefs: Record, features: Floats) -> None:
+    """How close the document's heavier words lie to the keywords."""
+    closest = total = np.float32(0)
+    direction = beliefs["directions"][layout.KEYWORD_CLOSENESS]
+    for i in range(1, words.places[0] + 1 if beliefs["direction_lengths"][layout.KEYWORD_CLOSENESS] else 0):
+        close = closeness(words.vectors[i], direction)
+        excess = max(close - np.float32(CLOSE), np.float32(0))
+        closest, total = max(closest, np.float32(close)), total + excess * excess * focus.weights[words.places[i]]
+    features[CLOSEST_WORD], features[CLOSE_WORDS] = closest, math.sqrt(total)
+
+
+@step
+def of_scores(focus: Focus, document: Record, beliefs: Record, table: Records, features: Floats) -> None:
+    """Expects the raw scores by the keywords, by the query and by similarity."""
+    for score in range(DIRECTIONS):
+        along = closeness(document["embedding"], beliefs["directions"][score])
+        features[RAW + score] = along * beliefs["direction_lengths"][score]
+    linear, mask = beliefs["bias"], np.uint32(len(table) - 1)
+    for place in range(1, focus.state[SIZE] + 1):
+        found = table[focus.terms[place] & mask]
+        linear += focus.weights[place] * found["weight"] * np.float32(found["term"] == focus.terms[place])
+    features[RAW + LINEAR] += linear
+    blend = 0.0
+    for score in range(SCORES):
+        value = blend if score == BLEND else features[RAW + score]
+        standard = (value - beliefs["means"][score]) / beliefs["deviations"][score]
+        blend += standard * layout.BLEND_WEIGHTS[score]
+        features[STANDARD + score] = soft(standard)
+        features[TAIL + score] = tail(beliefs["quantiles"][score], beliefs["deviations"][score], value)
+    features[RAW + BLEND] = soft(blend)
+    for score in (KEYWORDS, QUERY):  # small cosines matter most
+        features[RAW + score] = math.sqrt(max(features[RAW + score], 0))
+    features[LENGTH], features[KNOWN], features[NOVELTY] = (
+        amount(document["size"]),
+        document["known"],
+        document["novelty"],
+    )
+    languages = document["language"], beliefs["language"]
+    features[FOREIGN] = languages[0] != languages[1] and languages[0] != 0 and languages[1] != 0
+
+
+@step
+def of_lessons(pool: Slots, focus: Focus, document: Record, vertices: Records, features: Floats) -> tuple[int, int]:
+    """Similarity to the judged vertices. Gives the closest relevant one, or ABSENT, and the document's own verdict."""
+    features[NEAREST_RELEVANT : PULL + 1] = 0
+    like, verdict, pull, push = ABSENT, layout.UNJUDGED, 0.0, 0.0
+    for number in range(len(vertices)):
+        vertex = vertices[number]
+        if vertex["judged"] == layout.UNJUDGED:
+            continue
+        if vertex["key"] == document["key"]:
+            verdict = vertex["judged"]
+            continue
+        found = measure(pool, focus, document, vertex["slot"])
+        similarity = found["similarity"]
+        if vertex["judged"] == layout.RELEVANT:
+            at, pull = NEAREST_RELEVANT, pull + similarity * similarity
+            like = number if similarity > features[at] else like
+            features[NEAREST_MISSED] = max(features[NEAREST_MISSED], similarity * (not vertex["delivered"]))
+        else:
+            at, push = NEAREST_REJECTED, push + similarity * similarity
+        features[at + 1] = max(features[at + 1], min(features[at], similarity))
+        features[at] = max(features[at], similarity)
+        features[at + 2] = max(features[at + 2], found["closeness"])
+    features[PULL] = (pull - push) / (pull + push + 0.02)
+    return like, verdict
+
+
+@step
+def of_verdicts(beliefs: Record, activity: Record, features: Floats) -> None:
+    """How documents that ranked below, near and above this one were judged, and how much the reader judges."""
+    features[CURVE:] = 0
+    if not beliefs["has_judgements"]:
+        return
+    level, verdicts = bin_of(features[TAIL + BLEND]), beliefs["verdicts"]
+    bands = (0, max(level - 1, 0), min(level + 2, LEVELS), LEVELS)
+    for band in range(3):
+        rejected = verdicts[bands[band + 1], 0] - verdicts[bands[band], 0]
+        relevant = verdicts[bands[band + 1], 1] - verdicts[bands[band], 1]
+        features[VERDICTS + 2 * band] = (relevant - rejected) / (relevant + rejected + 2)
+        features[VERDICTS + 2 * band + 1] = amount(max(relevant + rejected, 0))
+    deliveries = max(activity["deliveries"] - beliefs["outdated"], 0)
+    features[CURVE], features[PACE] = beliefs["curve"][level], amount(deliveries)
+    for relevant in range(2):
+        features[PACE + 1 + relevant] = math.sqrt(min(beliefs["judged"][1, relevant] / (deliveries + 2), 1.0))
+    features[PACE + 3] = amount(max(activity["deliveries"] - activity["last_judged"], 0))
+
+
+@step
+def similarity_of(beliefs: Record, document: Record, cosine: float, features: Floats) -> float:
+    """What theta applies to: the cosine of the terms to the query, mixed with the closeness of the embeddings."""
+    close = closeness(document["embedding"], beliefs["directions"][layout.QUERY_CLOSENESS])
+    share = beliefs["embedding_share"]
+    features[RAW + QUERY], features[RAW + SIMILARITY] = cosine, (1 - share) * cosine + share * close
+    return features[RAW + SIMILARITY]  # type: ignore[no-any-return]

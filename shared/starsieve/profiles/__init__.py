@@ -1,0 +1,1 @@
+"""A profile's facts: its definition, its judgements and its deliveries."""

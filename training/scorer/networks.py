@@ -1,0 +1,155 @@
+"""Fit the networks. There are few corpora, so they are held back hard from learning those by heart."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import expit
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from training.scorer.replays import Samples
+
+from starsieve.matching import features, layout
+from starsieve.matching.features import FEATURES
+from starsieve.matching.layout import FIRST_UNITS, TOPIC_TRAITS, TRAITS
+from starsieve.matching.network import SECOND_UNITS, Inputs, Model, Network
+from starsieve.matching.policy import CUTS
+
+BATCH, CHUNK = 512, 51_200
+KIND_WEIGHTS = np.array([1, 0.6, 0.6, 0.6])
+SIZE_POWER = 0.8  # readers count nearly alike, so one decision counts for less in a broad topic
+FEATURE_NOISE, TOPIC_NOISE, READER_NOISE = 0.08, 0.4, 0.1  # in standard deviations
+DECAY = 0.15
+CHUNKS = 60
+THETA_LOSS = 0.015  # the share of deliveries that may lie below theta
+BROAD = 0.06  # of the stream
+
+
+def fit_network(
+    network: MLPClassifier | MLPRegressor,
+    inputs: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    noise: np.ndarray,
+    chunks: int,
+) -> Network:
+    """Rows are drawn by their weights, with noise that keeps the network from telling the corpora apart.
+
+    The result is the mean of the second half of the run.
+    """
+    rng, totals = np.random.default_rng(0), np.cumsum(weights, dtype=float)
+
+    def draw() -> np.ndarray:
+        return rng.permutation(np.searchsorted(totals, np.sort(rng.random(CHUNK)) * totals[-1]))
+
+    sample = inputs[draw()].astype(np.float32)
+    bounds = np.quantile(sample, [0.0001, 0.9999], axis=0).astype(np.float32)
+    mean, scale = sample.mean(axis=0), sample.std(axis=0) + np.float32(1e-2)
+    noises, runs = noise.astype(np.float32) * rng.standard_normal(sample.shape, np.float32), []
+    classes = {"classes": [False, True]} if isinstance(network, MLPClassifier) else {}
+    for _ in range(chunks):
+        rows = draw()
+        network.partial_fit(
+            (inputs[rows].astype(np.float32).clip(*bounds) - mean) / scale + noises, targets[rows], **classes
+        )
+        for matrix in network.coefs_:
+            matrix[np.abs(matrix) < 1e-9] = 0  # denormal numbers are slow
+        runs.append([np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_, strict=True)])
+    first, second, last = (np.mean(layer, axis=0, dtype=np.float32) for layer in zip(*runs[chunks // 2 :], strict=True))
+    first, second, last = (np.where(np.abs(layer) < 1e-5, np.float32(0), layer) for layer in (first, second, last))
+    first[:-1] /= scale[:, None]
+    first[-1] -= mean @ first[:-1]
+    return Network(Inputs(bounds, first), second, last)
+
+
+def _new(kind: Callable[..., MLPClassifier | MLPRegressor], decay: float) -> MLPClassifier | MLPRegressor:
+    return kind(
+        hidden_layer_sizes=(FIRST_UNITS, SECOND_UNITS),
+        alpha=decay,
+        batch_size=BATCH,
+        learning_rate_init=0.002,
+        shuffle=False,
+        random_state=0,
+    )
+
+
+def predict(network: Network, inputs: np.ndarray) -> np.ndarray:
+    values = inputs.astype(np.float32).clip(*network.traits.bounds)
+    for layer in (network.traits.first, network.second):
+        values = np.maximum(values @ layer[:-1] + layer[-1], 0)
+    return (values @ network.last[:-1] + network.last[-1]).ravel()
+
+
+def weights_of(samples: Samples) -> np.ndarray:
+    return KIND_WEIGHTS[samples.kind] / (samples.chance * (15 + samples.size) ** SIZE_POWER)
+
+
+def fit_relevance(samples: Samples) -> Network:
+    noise = np.repeat([FEATURE_NOISE, TOPIC_NOISE, READER_NOISE], [FEATURES, TOPIC_TRAITS, TRAITS - TOPIC_TRAITS])
+    return fit_network(_new(MLPClassifier, DECAY), samples.inputs, samples.relevant, weights_of(samples), noise, CHUNKS)
+
+
+def fit_model(samples: Samples) -> Model:
+    relevance, rng = fit_relevance(samples), np.random.default_rng(0)
+    weights = weights_of(samples)
+    some = samples[np.sort(rng.choice(len(weights), 600_000, p=weights / weights.sum()))]
+    wanted = some[
+        (expit(predict(relevance, some.inputs)) > 0.85 * CUTS["balanced"]) & (some.inputs[:, features.ASKED_FOR] == 0)
+    ]
+    traits, ranks = wanted.inputs[:, FEATURES:], wanted.inputs[:, features.TAIL + layout.SIMILARITY]
+    quantile = HistGradientBoostingRegressor(
+        loss="quantile",
+        quantile=THETA_LOSS,
+        min_samples_leaf=300,
+        learning_rate=0.2,
+        max_iter=150,
+        max_features=0.3,
+        early_stopping=False,
+        random_state=0,
+    )
+    quantile.fit(traits, ranks)
+
+    _, numbers, rows = np.unique(samples.profile, return_inverse=True, return_counts=True)
+    chances = KIND_WEIGHTS[samples.kind] / rows[numbers]
+    some = samples[np.sort(rng.choice(len(chances), 100_000, p=chances / chances.sum()))]
+    traits, alike, noise = some.inputs[:, FEATURES:], np.ones(len(some.share)), np.full(TRAITS, 0.2)
+    theta = fit_network(
+        _new(MLPRegressor, 0.05), traits, quantile.predict(traits).astype(np.float32), alike, noise / 4, 10
+    )
+    breadth = fit_network(
+        _new(MLPClassifier, 1.0), traits, rng.random(len(alike)) < some.share / BROAD, alike, 2 * noise, 8
+    )
+    return joined_model(relevance, theta, breadth)
+
+
+def joined_model(relevance: Network, theta: Network, breadth: Network) -> Model:
+    """The first layer of `relevance` is divided, so that a profile's traits pass it once for all its candidates."""
+    bounds, first = relevance.traits
+    of_features = Inputs(bounds[:, :FEATURES].copy(), np.vstack([first[:FEATURES], np.zeros_like(first[:1])]))
+    return Model(
+        of_features,
+        relevance._replace(traits=Inputs(bounds[:, FEATURES:].copy(), first[FEATURES:].copy())),
+        theta,
+        breadth,
+    )
+
+
+def linear_network(weights: np.ndarray, bias: float) -> Network:
+    """Two rectified units, one for each sign, carry a linear function through both layers."""
+    first, last = np.zeros((len(weights) + 1, FIRST_UNITS), np.float32), np.zeros((SECOND_UNITS + 1, 1), np.float32)
+    first[:, :2], last[:2, 0] = np.outer(np.append(weights, bias), [1, -1]), (1, -1)
+    bounds = np.outer([-1e9, 1e9], np.ones(len(weights))).astype(np.float32)
+    return Network(Inputs(bounds, first), np.eye(FIRST_UNITS + 1, SECOND_UNITS, dtype=np.float32), last)
+
+
+def without_theta(model: Model) -> Model:
+    """Every document is a candidate, so that the replays show where theta should lie."""
+    return model._replace(theta=linear_network(np.zeros(TRAITS), -100))
+
+
+def first_model() -> Model:
+    """Set by hand, for the first replays: deliver the top of the traffic, and more of it where that was relevant."""
+    weights = np.zeros(FEATURES + TRAITS)
+    weights[[features.TAIL + layout.BLEND, features.COVERED, features.CURVE, features.PULL]] = 0.5, 1.5, 1.2, 1
+    return joined_model(
+        linear_network(weights, -3.8), linear_network(np.zeros(TRAITS), 2), linear_network(np.zeros(TRAITS), 0)
+    )
