@@ -1,13 +1,16 @@
 """The arguments and options by which a command is given profiles."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-PROFILE_FIELDS = ("keywords", "examples", "must", "must_not", "always", "favour")
+if TYPE_CHECKING:
+    from starsieve.messages import Profile
+
+PROFILE_FIELDS = ("keywords", "query", "languages", "examples", "must", "must_not", "always", "favour")
 
 
 def profile_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -15,6 +18,8 @@ def profile_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @click.argument("names", metavar="FILE... | ID", nargs=-1)
     @click.option("--keywords", help="What the reader wants, in free text.")
+    @click.option("--query", help="A Boolean query that every delivery must meet.")
+    @click.option("--language", "languages", metavar="CODE", multiple=True, help="Only this language. Repeatable.")
     @click.option(
         "--examples", type=click.Path(exists=True, path_type=Path), help="A file or folder of relevant documents."
     )
@@ -41,10 +46,21 @@ def profile_options(command: Callable[..., Any]) -> Callable[..., Any]:
             profiles = [as_profile({"id": names[0] if names else "preview", **fields})]
         else:
             raise click.UsageError(
-                "give files of profiles that exist, or one id with --keywords, --examples or --always"
+                "give files of profiles that exist, or one id with --keywords, --query, --examples or --always"
             )
+        show_notes(profiles)
         return command(
             *arguments, profiles=[replace(one, backfill=True) if backfill else one for one in profiles], **values
         )
 
     return with_profiles
+
+
+def show_notes(profiles: Sequence["Profile"]) -> None:
+    """Say how a profile was read, where that may surprise."""
+    from starsieve.query.conditions import compile_conditions
+    from starsieve_agents.cli.output.progress import note
+
+    for profile in profiles:
+        for sentence in compile_conditions(profile).notes:
+            note(f"{profile.id}: {sentence}")

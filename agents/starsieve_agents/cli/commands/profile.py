@@ -27,12 +27,22 @@ def command() -> None:
 
 @command.command()
 @profile_options
+@click.option(
+    "--to", "address", metavar="URL", help="Send deliveries there: a webhook, or mailto://, slack:// and so on."
+)
+@click.option("--digest", metavar="HH:MM", help="With --to: one digest a day at this local time.")
 @client_options
-def put(client: "Client", profiles: list["Profile"]) -> None:
+def put(client: "Client", profiles: list["Profile"], address: str | None, digest: str | None) -> None:
     """Create profiles, or replace their definitions and keep their feedback.
 
     Give files of profiles (JSON, TOML or YAML), or one id with --keywords or the like.
     """
+    from starsieve_agents.cli.commands.destination import save_for_profile
+
+    if digest and not address:
+        raise click.UsageError("--digest goes with --to")
+    for profile in profiles if address else ():  # first, so that a backfill is sent too
+        save_for_profile(profile.id, address or "", digest)
     client.put_profiles(profiles)
     note(f"Saved {counted(len(profiles), 'profile')}.")
 
@@ -46,7 +56,7 @@ def list_profiles(client: "Client", as_json: bool) -> None:
 
     profiles = client.profiles()
     counts = [name for name in ("deliveries", "relevant", "rejected") if profiles and name in profiles[0]]
-    show_rows(profiles, ["id", "keywords", *counts], as_json=as_json)
+    show_rows(profiles, ["id", "keywords", "query", *counts], as_json=as_json)
 
 
 @command.command()
@@ -124,15 +134,43 @@ def near_misses(api: "Api", profile_id: str, limit: int, as_json: bool) -> None:
 @json_option
 @api_option
 def questions(api: "Api", profile_id: str, limit: int, as_json: bool) -> None:
-    """List the star centres whose judgement would teach the most."""
+    """List the recent documents whose judgement would teach the most."""
     _suggest(api, profile_id, "questions", limit, as_json)
+
+
+@command.command()
+@profile_argument
+@limit_option
+@json_option
+@api_option
+def rank(api: "Api", profile_id: str, limit: int, as_json: bool) -> None:
+    """List the best of the recent documents, delivered or not."""
+    _suggest(api, profile_id, "rank", limit, as_json)
+
+
+@command.command()
+@profile_argument
+@click.option("--limit", type=click.IntRange(1), default=10, help="How many questions to ask.")
+@api_option
+def teach(api: "Api", profile_id: str, limit: int) -> None:
+    """Answer questions about recent documents. Ten answers teach a profile how broad its topic is."""
+    from starsieve_agents.cli.teaching import ask_in_turn
+
+    answers = ask_in_turn(
+        lambda most: _ask(api, "GET", profile_id, "questions", params={"limit": most})["items"],
+        lambda doc_id, relevant: api.json(
+            "POST", "/api/feedback", json={"profile_id": profile_id, "doc_id": doc_id, "relevant": relevant}
+        ),
+        limit,
+    )
+    note(f"Saved {counted(answers, 'answer')}.")
 
 
 def _suggest(api: "Api", profile_id: str, kind: str, limit: int, as_json: bool) -> None:
     from starsieve_agents.cli.output.rows import show_rows
 
     suggestions = _ask(api, "GET", profile_id, kind, params={"limit": limit})["items"]
-    show_rows(suggestions, ["doc_id", "score", "star_size", "title"], as_json=as_json)
+    show_rows(suggestions, ["doc_id", "score", "title"], as_json=as_json)
 
 
 def _ask(api: "Api", method: str, profile_id: str, question: str, **request: Any) -> Any:
