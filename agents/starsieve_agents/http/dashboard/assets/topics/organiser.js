@@ -143,8 +143,10 @@ function Library({ name, at, websearch }) {
           <${Icon} name="Download" />
           Save a copy
         </a>
-        <${IconButton} icon="RefreshCw" label="Find the topics afresh" onClick=${reorganise} />
-        <${IconButton} icon="Trash2" label="Delete this library" onClick=${discard} />
+        <span class="row">
+          <${IconButton} icon="RefreshCw" label="Find the topics afresh" onClick=${reorganise} />
+          <${IconButton} icon="Trash2" label="Delete this library" onClick=${discard} />
+        </span>
       </div>
     </header>
     <${TopicViews} ...${{ source, at, moveTo, empty }} actions=${removal} documentActions=${documentRemoval} />
