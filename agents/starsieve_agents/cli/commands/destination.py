@@ -1,13 +1,17 @@
 """`starsieve destination`: where a running system sends its deliveries."""
 
+import re
+from contextlib import closing
 from itertools import chain
 from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 import click
 
 from starsieve_agents.cli.client.options import api_option
 from starsieve_agents.cli.output.options import json_option
 from starsieve_agents.cli.output.progress import counted, note
+from starsieve_agents.cli.settings import strongest
 
 if TYPE_CHECKING:
     from starsieve_agents.cli.client.http import Api
@@ -49,10 +53,23 @@ def add(
     """Add a destination, or change one. An http(s) URL is a webhook; others are Apprise's, such as slack://."""
     if (zone or days) and not digest:
         raise click.UsageError("--zone and --day are for a digest: give --digest too")
-    save(api, destination_id, address, profiles, digest, zone, days, **fields)
+    _save(api, destination_id, address, profiles, digest, zone, days, **fields)
 
 
-def save(
+def save_for_profile(profile_id: str, address: str, digest: str | None) -> None:
+    """For `profile put --to`, whose options name the server."""
+    from starsieve_agents.cli.client.http import Api
+
+    if strongest("url", "kafka") == "kafka":
+        raise click.UsageError("--to needs the HTTP API: give a worker's --url in place of --kafka")
+    name = re.sub(r"[^\w.-]", "", profile_id)[:60]
+    suffix = "" if name == profile_id else f"-{crc32(profile_id.encode()):08x}"
+    given = click.get_current_context().params
+    with closing(Api(given["url"], given["token"])) as api:
+        _save(api, f"profile-{name}{suffix}", address, (profile_id,), digest)
+
+
+def _save(
     api: "Api",
     destination_id: str,
     address: str,
