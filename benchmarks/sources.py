@@ -77,7 +77,7 @@ def measure(http: httpx.Client, server: psutil.Process, urls: list[str]) -> None
     http.post("/api/profiles", json=sample.profiles()).raise_for_status()
     idle = [probe(http) for _ in range(50)]
     print(f"idle: one document is decided in {median(idle):.1f} ms (median)")
-    for number, name in enumerate(("every entry new", "nothing new"), 1):
+    for number, name in enumerate(("every entry new", "read again, nothing new"), 1):
         start, cpu, waits = time.perf_counter(), cpu_seconds(server), []
         http.post("/api/sources", json=[{"url": url, "every": 3600} for url in urls]).raise_for_status()
         while polls(http) < number * len(urls) or len(waits) < 2:

@@ -82,7 +82,7 @@ def test_a_star_is_one_entry_however_its_centre_moves():
     )
     assert [(story.lead.doc_id, story.repeats) for story in digest.stories] == [(2, 3), (5, 0), (1, 0)]
     assert [other.doc_id for other in digest.stories[0].others] == [1, 3, 4]
-    assert digest.subject == "Your grain, other digest: 4 stories"
+    assert digest.subject == "Your grain and other digest: 4 stories"
     assert render("mail.txt", message=digest).startswith("The best 3 of 4 stories, from 7 reports.")
 
 

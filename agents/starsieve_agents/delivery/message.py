@@ -38,8 +38,11 @@ class Message:
 
     @property
     def topic(self) -> str:
-        named = ", ".join(one_line(profile, 40) for profile in self.profiles[:NAMED_PROFILES])
-        return (named or self.name) + " and others" * (len(self.profiles) > NAMED_PROFILES)
+        """The profiles, or the destination if they are too many to name."""
+        if not 0 < len(self.profiles) <= NAMED_PROFILES:
+            return self.name
+        *others, last = (one_line(profile, 40) for profile in self.profiles)
+        return f"{', '.join(others)} and {last}" if others else last
 
     @property
     def subject(self) -> str:

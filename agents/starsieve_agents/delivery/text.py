@@ -6,6 +6,7 @@ from urllib.parse import quote, urlsplit
 from starsieve.messages import Decision
 
 HEADLINE_CHARACTERS = 200
+CUT_CHARACTERS = 190  # a shorter snippet reaches the end of its text
 # Controls, what XML cannot carry, and the marks that turn the rest of a line round.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -45,7 +46,7 @@ def excerpt(decision: Decision) -> str:
     text = one_line(decision.snippet)
     if not decision.title or one_line(decision.title).startswith(text):
         return ""
-    return "…" * text[:1].islower() + text + "…" * text[-1:].isalnum()
+    return "…" * text[:1].islower() + text + "…" * (len(text) > CUT_CHARACTERS and text[-1] not in ".!?。")
 
 
 def counted(number: int, one: str, many: str | None = None) -> str:
