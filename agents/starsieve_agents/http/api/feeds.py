@@ -4,6 +4,7 @@ import asyncio
 import hmac
 import secrets
 import time
+from itertools import chain
 
 from litestar import Response, delete, get, post
 from litestar.exceptions import NotFoundException
@@ -20,7 +21,6 @@ from starsieve_agents.pipeline.questions import GetProfile
 from starsieve_agents.pipeline.registry.base import Table
 
 ENTRIES = 100
-LOOKED_AT = 5000  # decisions: a profile that emits its candidates has many that are no deliveries
 
 
 class NewFeedAddress(Struct, forbid_unknown_fields=True):
@@ -87,7 +87,7 @@ async def read_feed(token: Id, request: AnyRequest, backend: TheBackend) -> Resp
         raise NotFoundException("there is no feed at this address, or it has been revoked")
 
     def atom() -> bytes:
-        latest = map(Found.of, backend.history.decisions.page(address.profile, limit=LOOKED_AT))
+        latest = map(Found.of, chain.from_iterable(backend.history.decisions.pages(address.profile, limit=ENTRIES)))
         delivered = history_page((one for one in latest if one.decision.relevant), ENTRIES, lambda one: one.item)
         return as_atom(address.profile, _shown(request, key, address).url, delivered.items)
 
