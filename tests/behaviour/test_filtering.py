@@ -108,6 +108,14 @@ def test_near_misses_and_questions_name_what_was_turned_down(system):
         assert word in [one["doc_id"] for one in system.http.ok("GET", f"/api/profiles/{word}/{route}")["items"]]
 
 
+def test_rank_lists_the_best_recent_documents(system):
+    word = unique_word()
+    system.send("document", {"id": word, "text": f"{word} came before its profile"})
+    system.send("profile", {"id": word, "keywords": word}, key=word)
+    system.settle()
+    assert [one["doc_id"] for one in system.http.ok("GET", f"/api/profiles/{word}/rank", limit=1)["items"]] == [word]
+
+
 def test_ids_may_be_urls(system):
     word = unique_word()
     name, url = f"team/{word} 100%/", f"https://news.example//{word}?a=%2F#é"

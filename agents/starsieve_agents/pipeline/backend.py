@@ -35,6 +35,7 @@ class Backend:
     def __init__(self, name: str, owner: ShardOwner, ingest: Ingest, history: History, registry: Registry) -> None:
         self.name, self.owner, self.ingest, self.history, self.registry = name, owner, ingest, history, registry
         self.metrics = metrics = owner.progress.metrics
+        owner.history = history
         self._submitted = 0  # answers reflect the journal up to here
         self._edited = 0  # and lists of profiles up to here
         self._listed: tuple[list[int], list[Summary]] = [], []

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from starsieve.errors import UnknownDocument
 from starsieve.filtering.engine import Filter
-from starsieve.filtering.reports import Report, Suggestion, Verdict
+from starsieve.filtering.reports import Report, Suggestion, Summary, Verdict
 from starsieve.messages import Decision, DocumentId, Profile
 from starsieve.text.pages import Page
 
@@ -50,6 +50,18 @@ class GetReport(AboutProfile[Report]):
 class GetParts(AboutProfile[dict[str, bytes] | None]):
     def answer(self, sieve: Filter) -> dict[str, bytes] | None:
         return sieve.profile_parts(self.profile_id) if self.profile_id in sieve else None
+
+
+class GetSummary(AboutProfile[Summary]):
+    def answer(self, sieve: Filter) -> Summary:
+        return sieve.summary(self.profile_id)
+
+
+class Rank(AboutProfile[list[Suggestion]]):
+    limit: int
+
+    def answer(self, sieve: Filter) -> list[Suggestion]:
+        return sieve.rank(self.profile_id, self.limit)
 
 
 class NearMisses(AboutProfile[list[Suggestion]]):

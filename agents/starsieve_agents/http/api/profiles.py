@@ -25,7 +25,7 @@ from starsieve_agents.pipeline.decoding import Record, decode
 from starsieve_agents.pipeline.ingest import unread_in
 from starsieve_agents.pipeline.journal import ProfileDeleted, ProfilePut
 from starsieve_agents.pipeline.mapping import payload
-from starsieve_agents.pipeline.questions import GetProfile, GetReport, NearMisses, Preview, WhyNot, WorthJudging
+from starsieve_agents.pipeline.questions import GetProfile, GetReport, NearMisses, Preview, Rank, WhyNot, WorthJudging
 
 
 class Profiles(Items[Summary], kw_only=True):
@@ -96,6 +96,12 @@ async def report(id: Id, backend: TheBackend) -> Report:
     return await backend.ask(GetReport(unquote(id)))
 
 
+@get("/api/profiles/{id:str}/rank")
+async def rank(id: Id, backend: TheBackend, limit: Limit = 20) -> Items[Suggestion]:
+    """The best of the recent documents, delivered or not."""
+    return Items(await backend.ask(Rank(unquote(id), limit)))
+
+
 @get("/api/profiles/{id:str}/near-misses")
 async def near_misses(id: Id, backend: TheBackend, limit: Limit = 20) -> Items[Suggestion]:
     """Documents that were nearly delivered."""
@@ -133,5 +139,5 @@ async def preview(request: AnyRequest, backend: TheBackend) -> Items[Decision]:
 
 ROUTES = [
     *(list_profiles, put_profiles, get_profile, put_profile, delete_profile),
-    *(report, near_misses, questions, why_not, preview),
+    *(report, rank, near_misses, questions, why_not, preview),
 ]

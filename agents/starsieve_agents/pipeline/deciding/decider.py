@@ -104,7 +104,8 @@ class Decider:
             case journal.ProfilePut(profile, sent) if self.owns(profile.id):
                 if profile.id not in self._shard_of:
                     self._register(profile.id, _ProfileState(sent, []))
-                self._publish(self.sieve.put_profile(profile), {}, {})
+                # Ingest has checked it, but perhaps by the rules of an earlier version.
+                self._publish(self.sieve.put_profile(profile, lenient=True), {}, {})
             case journal.ProfileImported(profile_id, parts) if self.owns(profile_id):
                 self.sieve.adopt(parts)
                 self._register(profile_id, _ProfileState(None, []))

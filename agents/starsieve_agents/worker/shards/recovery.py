@@ -108,7 +108,7 @@ class _Remains:
             if profile_id in self._imported:
                 sieve.adopt(self._imported[profile_id])
                 if definition:
-                    sieve.put_profile(definition)
+                    sieve.put_profile(definition, lenient=True)
             elif definition:
                 sieve.salvage(definition, engine_parts(parts))
             else:
