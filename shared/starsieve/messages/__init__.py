@@ -16,6 +16,8 @@ Text = Annotated[str, Meta(max_length=limits.TEXT_CHARACTERS)]
 Phrase = Annotated[str, Meta(min_length=1, max_length=limits.PHRASE_CHARACTERS)]
 Time = Annotated[str, Meta(max_length=64)] | Int64 | float
 Language = Annotated[str, Meta(max_length=64)]
+Name = Annotated[str, Meta(max_length=limits.PROFILE_ID_CHARACTERS)]  # of a key, or of a person who signs in
+Names = Annotated[list[Name], Meta(max_length=1000)]
 Reason = Literal["score", "query", "always", "exploring"]
 Scalar = str | Int64 | float | bool
 
@@ -69,6 +71,8 @@ class Profile(Struct, omit_defaults=True, forbid_unknown_fields=True):
     backfill: bool = False
     query: Annotated[str, Meta(max_length=limits.QUERY_CHARACTERS)] = ""
     languages: Annotated[list[Language], Meta(max_length=limits.LANGUAGES)] = []
+    owner: Name | None = None  # who may change it over HTTP
+    shared_with: Names = []  # who else may read it and judge for it; "*" is every member
 
 
 class Feedback(Struct, omit_defaults=True):
@@ -79,6 +83,7 @@ class Feedback(Struct, omit_defaults=True):
     relevant: bool | None
     document: Document | None = None
     scope: Literal["document", "star"] = "document"
+    by: Name | None = None  # who judged
 
 
 class Source(Struct, frozen=True, gc=False):
