@@ -26,14 +26,14 @@ LONG_TEXTS = {
     "acqui*": "acquired bank ",
     "192.0.2.0/24 OR 2001:db8::/32": "seen from 192.0.2.7 and from 2001:db8::7, ",
     "evil.example": "a.",
-    '"a a a a a a a b"': "a ",
+    '"a a b"': "a ",
 }
 
 
 def workloads(texts: list[str], rng: random.Random) -> Iterator[tuple[str, list[dict]]]:
     stories = [re.findall(r"\b[a-z]{4,}\b", text.lower()) for text in texts]
     counts = Counter(word for words in stories for word in set(words))
-    stories = [rare for words in stories if len(rare := [w for w in words if 2 < counts[w] < len(texts) / 20]) > 5]
+    stories = [rare for words in stories if len(rare := sorted({w for w in words if 2 < counts[w] < len(texts) / 100})) > 5]
     words = sorted({word for each in stories for word in each})
     for shape in ("{} AND ({} OR {})", '"{} {}" OR exact:{}', "{} NEAR/5 ({} OR {})", "{}* AND (*{} OR {}*)"):
         queries = [{"query": shape.format(*rng.sample(rng.choice(stories), 3))} for _ in range(10_000)]

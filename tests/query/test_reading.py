@@ -201,6 +201,12 @@ def test_an_entry_that_would_silently_do_nothing_is_refused(entry):
     assert refusal(must_not=["tea", entry]).field == "must_not[1]"
 
 
+def test_stray_punctuation_is_left_out_with_a_note():
+    assert passing(["oil gas", "oil"], query="• oil AND (gas OR ___) ...") == ["oil gas"]
+    assert "`...`" in conditions(query="oil ...").notes[0]
+    assert "no letters" in str(refusal(query="... OR ___"))
+
+
 def test_capitals_do_not_hide_an_operator():
     assert passing(["IEA, OPEC", "OPEC"], must=["OPEC AND IEA"]) == ["IEA, OPEC"]
     assert passing(["APT28", "APT28 APT29"], must=["APT28 NOT APT29"]) == ["APT28"]

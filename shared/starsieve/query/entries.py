@@ -6,7 +6,7 @@ from starsieve.query import prose
 from starsieve.query.dialects import QUOTE_HINT
 from starsieve.query.indicators import indicator_keys
 from starsieve.query.mistakes import Mistake
-from starsieve.query.syntax import MINUS, QUOTES, literal, parse
+from starsieve.query.syntax import FILLER, MINUS, QUOTES, literal, parse
 from starsieve.query.tree import AllOf, AnyOf, Node, Not, Words, triggers
 
 Notes = dict[str, str]  # one of each kind: a long list could give thousands
@@ -26,14 +26,15 @@ IN_NAMES = {"NOT", "NEAR", "UND", "NICHT"}  # DO NOT REPLY, NEAR EAST BANK
 
 
 def read_query(text: str, notes: Notes, inflected: bool = True) -> Node:
-    tree = parse(text, inflected)
+    tree, bare = parse(text, inflected), prose.without_phrases(text)
     if triggers(tree) is None:
         hint = f"say what to look for as well, as in oil NOT olive; use `must_not` to exclude; {QUOTE_HINT}"
-        at = next(EXCLUDING.finditer(prose.without_phrases(text))).start()
+        at = next(EXCLUDING.finditer(bare)).start()
         raise Mistake("this only excludes, and so matches almost everything", hint, at)
-    if LOWER_CASE_OPERATOR.search(text):
-        for word in LOWER_CASE_OPERATOR.findall(prose.without_phrases(text)):
-            notes[word] = f"`{word}` in the query was read as a word: only capitals are operators."
+    for word in LOWER_CASE_OPERATOR.findall(bare):
+        notes[word] = f"`{word}` in the query was read as a word: only capitals are operators."
+    if filler := FILLER.search(bare):
+        notes["filler"] = f"`{filler[0]}` in the query has no letters or digits, and was left out."
     return tree
 
 

@@ -53,9 +53,9 @@ def distinct(numbers: Longs) -> Longs:
     return kept
 
 
-def combined(first: Longs, second: Longs) -> Longs:
+def combined(first: Longs, second: Longs | int) -> Longs:
     """One key for each pair."""
-    mixed: Hashes = (first.view(np.uint64) * GOLDEN + second.view(np.uint64)) * GOLDEN
+    mixed: Hashes = (first.view(np.uint64) * GOLDEN + np.asarray(second).view(np.uint64)) * GOLDEN
     return (mixed ^ mixed >> np.uint64(29)).view(np.int64)
 
 

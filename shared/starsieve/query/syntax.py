@@ -45,6 +45,9 @@ GRAMMAR = rf"""
     %ignore /[\s\u200b\ufeff]+/
     %ignore REQUIRED
 """
+# Punctuation that comes along with pasted text, and is nobody's operator.
+FILLER = re.compile(rf"(?<![^{_ENDS}])[_.…·•]++{_ALONE}")
+LEFT_OUT = AllOf(())
 BRACKETS = re.compile(rf"{PHRASE}|([(（])|([)）])")
 
 
@@ -62,13 +65,16 @@ def parse(text: str, inflected: bool = True) -> Node:
     if text.count("(") + text.count("（") > DEEPEST:
         _open_brackets(text)
     try:
-        return _node(_parser().parse(text), _Scope(inflected))
+        node = _node(_parser().parse(text), _Scope(inflected))
     except UnexpectedCharacters as error:
         raise Mistake(
             "this quotation mark is never closed", 'end the phrase with "', error.pos_in_stream or 0
         ) from None
     except UnexpectedToken as error:
         raise _misplaced(text, error.token) from None
+    if node is LEFT_OUT:
+        raise Mistake("this has no letters or digits", "give a word to look for")
+    return node
 
 
 def literal(text: str, inflected: bool = False, exact: bool = False, in_title: bool = False) -> Words | Indicator:
@@ -95,7 +101,7 @@ def _node(tree: "Tree[Token] | Token", scope: _Scope) -> Node:
     if isinstance(tree, str):
         return _leaf(tree, scope)
     if tree.data == "without":
-        return Not(_node(tree.children[1], scope))
+        return node if (node := _node(tree.children[1], scope)) is LEFT_OUT else Not(node)
     if tree.data == "near":
         return _near(tree, scope)
     if tree.data == "scoped":
@@ -109,7 +115,8 @@ def _node(tree: "Tree[Token] | Token", scope: _Scope) -> Node:
                 else {"site": HOST, "lang": LANGUAGE}.get(name, scope.path),
             )
         return _node(tree.children[-1], scope)
-    return joined(AllOf if tree.data == "all_of" else AnyOf, [_node(child, scope) for child in tree.children])
+    parts = [node for child in tree.children if (node := _node(child, scope)) is not LEFT_OUT]
+    return joined(AllOf if tree.data == "all_of" else AnyOf, parts) if parts else LEFT_OUT
 
 
 def _leaf(token: "Token", scope: _Scope) -> Node:
@@ -120,6 +127,8 @@ def _leaf(token: "Token", scope: _Scope) -> Node:
             if not quoted and scope.path != HOST and re.search(r"^[<>=\[{]|[*,]|\.\.", text):
                 raise Mistake("a field takes one plain value", f"use OR for several, `where` for a range, {QUOTE_HINT}")
             return has_value(scope.path, text)
+        if not quoted and FILLER.fullmatch(text):
+            return LEFT_OUT
         if not quoted:
             check_word(text)
         elif not text.isalnum():

@@ -7,7 +7,8 @@ from starsieve.kernels.hashing import MISSING, HashTable
 from starsieve.query.multimap import combined
 from starsieve.query.scan import ANY_JOINT, Hits, Scan, gathered
 
-LEAF, INNER = 0, 1
+# What can happen at a node: a path ends, or goes on after any joint, or after a certain one.
+ENDS, GOES_ON, GOES_ON_JOINED = 1, 2, 4
 
 
 class Trie:
@@ -19,48 +20,55 @@ class Trie:
 
     def add(self, keys: Longs, joints: Longs, firsts: Longs, lengths: Longs) -> Longs:
         """Adds the paths `keys[first : first + length]`, and gives the node at which each ends."""
-        nodes = np.zeros_like(firsts)
         self._keys.put(keys, np.zeros_like(keys))
-        for depth in range(lengths.max(initial=0)):
+        nodes = _step(0, ANY_JOINT, keys[firsts])
+        for depth in range(1, lengths.max(initial=0)):
             going = np.flatnonzero(lengths > depth)
             at = firsts[going] + depth
-            nodes[going] = reached = _step(nodes[going], joints[at] if depth else np.full_like(at, ANY_JOINT), keys[at])
-            self._nodes.put(reached, np.maximum(self._nodes.get(reached), LEAF))
-            inner = reached[lengths[going] > depth + 1]
-            self._nodes.put(inner, np.full_like(inner, INNER))
+            self._mark(nodes[going[joints[at] == ANY_JOINT]], GOES_ON)
+            self._mark(nodes[going[joints[at] != ANY_JOINT]], GOES_ON_JOINED)
+            nodes[going] = _step(nodes[going], joints[at], keys[at])
+        self._mark(nodes, ENDS)
         return nodes
 
     def knows(self, keys: Longs) -> Flags:
-        return self._keys.get(keys) != MISSING  # type: ignore[no-any-return]
+        known: Flags = self._keys.get(keys) != MISSING
+        return known
 
     def walk(self, scan: Scan, words: Hits) -> Hits:
-        """Every node that a run of these words leads to, within one text."""
+        """Every path's end that a run of these words leads to, within one text."""
         words = words.only(np.argsort(words.starts, kind="stable"))
-        runs = words._replace(
-            found=_step(np.zeros_like(words.found), np.full_like(words.found, ANY_JOINT), words.found)
-        )
-        reached: list[Hits] = []
+        runs, ended = words._replace(found=_step(0, ANY_JOINT, words.found)), []
         while len(runs.found):
-            kinds = self._nodes.get(runs.found)
-            reached.append(runs.only(kinds != MISSING))
-            runs = runs.only(kinds == INNER)
-            if len(reached) > 1:  # overlapping words can lead to one node in many ways
-                runs = runs.only(np.unique(combined(runs.found, runs.starts << 32 | runs.ends), return_index=True)[1])
-            runs = _extended(scan, runs, words)
-        return gathered(reached)
+            marks = self._marks(runs.found)
+            ended.append(runs.only(marks & ENDS > 0))
+            runs = _extended(scan, runs.only(marks > ENDS), marks[marks > ENDS], words)
+        return gathered(ended)
+
+    def _marks(self, nodes: Longs) -> Longs:
+        return np.maximum(self._nodes.get(nodes), 0)
+
+    def _mark(self, nodes: Longs, mark: int) -> None:
+        self._nodes.put(nodes, self._marks(nodes) | mark)
 
 
-def _extended(scan: Scan, runs: Hits, words: Hits) -> Hits:
-    """Each run with each word that comes next: once whatever joins them, and once with what does."""
+def _extended(scan: Scan, runs: Hits, marks: Longs, words: Hits) -> Hits:
+    """Each run with each word that comes next."""
     following = scan.word_starts[np.searchsorted(scan.word_starts, runs.ends)]
     first = np.searchsorted(words.starts, following)
     counts = np.searchsorted(words.starts, following, "right") - first
     counts[scan.text_at(following) != scan.text_at(runs.starts)] = 0
-    runs = runs.only(np.repeat(np.arange(len(counts)), counts))
-    nexts = words.only(np.repeat(first - counts.cumsum() + counts, counts) + np.arange(len(runs.found)))
-    joints = np.full_like(runs.found, ANY_JOINT), scan.joints(runs.ends, nexts.starts)
-    return gathered([Hits(_step(runs.found, each, nexts.found), runs.starts, nexts.ends) for each in joints])
+    chosen = np.repeat(np.arange(len(counts)), counts)
+    runs, nexts = runs.only(chosen), words.only((first - counts.cumsum() + counts)[chosen] + np.arange(len(chosen)))
+    longer = [Hits(_step(runs.found, ANY_JOINT, nexts.found), runs.starts, nexts.ends).only(marks[chosen] & GOES_ON > 0)]
+    if (joined := marks[chosen] & GOES_ON_JOINED > 0).any():
+        runs, nexts = runs.only(joined), nexts.only(joined)
+        longer.append(Hits(_step(runs.found, scan.joints(runs.ends, nexts.starts), nexts.found), runs.starts, nexts.ends))
+    runs = gathered(longer)
+    if counts.max(initial=0) > 1:  # overlapping words can lead to one node in ever more ways
+        runs = runs.only(np.sort(np.unique(combined(runs.found, runs.starts << 32 | runs.ends), return_index=True)[1]))
+    return runs
 
 
-def _step(nodes: Longs, joints: Longs, keys: Longs) -> Longs:
-    return combined(combined(nodes, joints), keys) >> 1 & 2**62 - 1 | 2**62
+def _step(nodes: Longs | int, joints: Longs | int, keys: Longs) -> Longs:
+    return combined(combined(keys, nodes), joints) & 2**62 - 1 | 2**62
