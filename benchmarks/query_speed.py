@@ -33,7 +33,9 @@ LONG_TEXTS = {
 def workloads(texts: list[str], rng: random.Random) -> Iterator[tuple[str, list[dict]]]:
     stories = [re.findall(r"\b[a-z]{4,}\b", text.lower()) for text in texts]
     counts = Counter(word for words in stories for word in set(words))
-    stories = [rare for words in stories if len(rare := sorted({w for w in words if 2 < counts[w] < len(texts) / 100})) > 5]
+    stories = [
+        rare for words in stories if len(rare := sorted({w for w in words if 2 < counts[w] < len(texts) / 100})) > 5
+    ]
     words = sorted({word for each in stories for word in each})
     for shape in ("{} AND ({} OR {})", '"{} {}" OR exact:{}', "{} NEAR/5 ({} OR {})", "{}* AND (*{} OR {}*)"):
         queries = [{"query": shape.format(*rng.sample(rng.choice(stories), 3))} for _ in range(10_000)]

@@ -52,6 +52,7 @@ class AtomFinder:
         self._nears = NearFinder()
         self._fields = FieldFinder()
         self._planner = ScanPlanner(self.number, self._inflections)
+        self._stop_words: set[int] = set()
         self._forms: dict[str, int] = {"": NO_SIGN}  # the words that serve as signs of phrases
 
     def __len__(self) -> int:
@@ -67,7 +68,7 @@ class AtomFinder:
     def find(self, pages: Sequence[Page], analyses: Analyses, everything: bool = False) -> Found:
         """The first place of each atom that is needed, and perhaps more. With `everything`, all places of all atoms."""
         self._read_words()
-        languages = [code.decode() for code in analyses.documents["language"].tolist()]
+        languages = analyses.documents["language"].astype(str).tolist()
         addresses = self._find_addresses(pages)
         found = self._in_titles(pages, _joined([self._find_terms(analyses, languages), addresses]))
         if everything:
@@ -75,7 +76,7 @@ class AtomFinder:
         else:
             chosen = self._planner.pages_to_scan(found.keys >> 32, found.keys & LOW, languages, len(self))
         if len(chosen):
-            found = _joined([found, self._scan(pages, languages, chosen, addresses)])
+            found = _joined([found, self._scan(pages, languages, chosen, addresses, everything)])
         fields = np.fromiter(self._fields.find(pages, languages), np.int64)
         return _joined([found, Found(fields, np.full_like(fields, NOWHERE << 32 | NOWHERE))])
 
@@ -113,7 +114,7 @@ class AtomFinder:
     def _form(self, word: str) -> int:
         if word not in self._forms:
             self._forms[word] = len(self)
-            self._inflections.add_form(len(self), word)
+            self._inflections.add(len(self), word, inflected=False)
             self._in_title.append(False)
         return self._forms[word]
 
@@ -133,13 +134,18 @@ class AtomFinder:
                 rows += [(i << 32 | atom, NOWHERE << 32 | NOWHERE) for atom, _, _ in self._addresses.find(links)]
         return Found(*np.array(rows, np.int64).reshape(-1, 2).T)
 
-    def _scan(self, pages: Sequence[Page], languages: Sequence[str], chosen: Longs, addresses: Found) -> Found:
+    def _scan(
+        self, pages: Sequence[Page], languages: Sequence[str], chosen: Longs, addresses: Found, everything: bool
+    ) -> Found:
         scan = Scan.of([pages[i] for i in chosen.tolist()])
         origins = scan.edges[:-1:2]
         of_texts = [languages[i] for i in chosen.repeat(2).tolist()]
-        rows, terms = token_terms(scan.tokens, of_texts)
-        indices, atoms = self._inflections.find(terms, np.searchsorted(rows, scan.tokens.starts), of_texts)
-        words = scan.hits_at(rows[indices], atoms)
+        self._look_for_stop_words(set(of_texts))
+        words = gathered([])
+        if everything or self._nears or self._phrases.has_inflected_words:
+            rows, terms = token_terms(scan.tokens, of_texts)
+            indices, atoms = self._inflections.find(terms, np.searchsorted(rows, scan.tokens.starts), of_texts)
+            words = scan.hits_at(rows[indices], atoms)
         hits = gathered([words, self._phrases.find(scan, words)] if self._phrases else [words])
         if self._nears:
             placed = np.isin(addresses.keys >> 32, chosen) & (addresses.spans >> 32 != NOWHERE)
@@ -154,6 +160,14 @@ class AtomFinder:
         return Found(
             chosen[places] << 32 | hits.found, hits.starts - origins[places] << 32 | hits.ends - origins[places]
         )
+
+    def _look_for_stop_words(self, languages: set[str]) -> None:
+        """As phrases of one word. Where the word is no stop word, that finds nothing new."""
+        for language in languages:
+            stop_words = self._inflections.stop_words(language)
+            if new := stop_words.keys() - self._stop_words:
+                self._phrases.add([(atom, Words(stop_words[atom])) for atom in new])
+                self._stop_words |= new
 
     def _in_titles(self, pages: Sequence[Page], found: Found) -> Found:
         """Drops what counts only in the title, and lies beyond it."""

@@ -12,11 +12,12 @@ from starsieve.query.conditions import MET, QUERY, Conditions
 from starsieve.query.finder import NOWHERE, AtomFinder, Found
 from starsieve.query.multimap import LOW, Multimap, distinct
 from starsieve.query.programs import Programs, ending
-from starsieve.query.tree import asked_for, atoms_of, triggers
+from starsieve.query.tree import asked_for, atoms_of, given_any, triggers
 from starsieve.text.analysis import Analyses
 from starsieve.text.pages import Page
 
-# A slot holds one version of a profile's conditions: its row, and the first steps of its three programs.
+# A slot holds one version of a profile's conditions: its row, and the first steps of three programs. They check its
+# query for a page that has a trigger, check all its conditions, and list what was found.
 ROW, QUERY_STEP, ALL_STEP, REPORT_STEP = range(4)
 GONE = -1  # in place of the row
 NOTHING = np.zeros(0, np.int64)
@@ -69,13 +70,12 @@ class _Tables:
                 self.atoms.need(needed)
         for _, atom in conditions.watched:
             self.atoms.need(atom)
-        query = (
-            first if len(conditions.clauses) == 1 or not tree else self.programs.add(tree, ending(MET), ending(QUERY))
-        )
+        query = ending(QUERY)
         reported = [(label, number(atom)) for label, atom in conditions.watched]
         self.watchers.add({atom for _, atom in reported}, slot)
-        if tree:
-            self.queries.add({number(atom) for atom in triggers(tree) or ()}, slot)
+        if tree and (atoms := triggers(tree)):
+            self.queries.add({*map(number, atoms)}, slot)
+            query = self.programs.add(given_any(tree, atoms), ending(MET), ending(QUERY))
             reported += [(atom.text, number(atom)) for atom in asked_for(tree)]
         labels: dict[str, int] = {}
         report = self.programs.add_step(

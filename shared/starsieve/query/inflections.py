@@ -1,4 +1,4 @@
-"""Finds single words in any inflection, by their terms in the language of each page."""
+"""Finds single words in any inflection, by their terms: those of any language, and those of the page's own."""
 
 from collections.abc import Sequence
 
@@ -6,57 +6,67 @@ import numpy as np
 
 from starsieve.kernels.compiled import Longs, Terms
 from starsieve.query.multimap import Multimap
+from starsieve.text.characters import composed, lower
+from starsieve.text.stemming import STEMMER_OF, sought_stems, terms_of
 from starsieve.text.word_terms import is_stop_word, word_terms
 
 
 class _Language:
     def __init__(self) -> None:
         self.atoms = Multimap()  # by term
-        self.stop_atoms: set[int] = set()
-        self.words_read = self.forms_read = 0
+        self.stop_words: dict[int, str] = {}  # by atom
+        self.words_read = 0
 
 
 class InflectionFinder:
     """A word is stemmed in a language when the first page in that language comes."""
 
     def __init__(self) -> None:
-        self._words: list[tuple[int, str]] = []
-        self._languages: dict[str, _Language] = {}
-        self._forms: list[tuple[int, str]] = []
+        self._words: list[tuple[int, str, bool]] = []
         self._any_language = _Language()
+        self._languages: dict[str, _Language] = {}
 
-    def add(self, atom: int, word: str) -> None:
-        self._words.append((atom, word))
-
-    def add_form(self, atom: int, word: str) -> None:
-        """Only this form need be found. One term does that in all languages, which spares a long list its stemming."""
-        self._forms.append((atom, word))
+    def add(self, atom: int, word: str, inflected: bool = True) -> None:
+        """If not `inflected`, the word's own form is found, and perhaps some others. That spares its stemming."""
+        self._words.append((atom, lower(composed(word)), inflected))
 
     def find(self, terms: Terms, starts: Longs, languages: Sequence[str]) -> tuple[Longs, Longs]:
         """Indices of terms, and their atoms. Text i has `terms[starts[i] : starts[i + 1]]`."""
         keys = terms.astype(np.int64)
-        found = [_read(self._any_language, self._forms, "en").atoms.find(keys if self._forms else keys[:0])]
-        for language in set(languages) if self._words else ():
-            atoms = _read(self._languages.setdefault(language, _Language()), self._words, language).atoms
-            chosen = np.flatnonzero(np.repeat([each == language for each in languages], np.diff(starts)))
-            indices, numbers = atoms.find(keys[chosen])
-            found.append((chosen[indices], numbers))
+        found = [self._in_any().atoms.find(keys if self._words else keys[:0])]
+        for language in set(languages):
+            if atoms := self._in(language).atoms:
+                chosen = np.flatnonzero(np.repeat([each == language for each in languages], np.diff(starts)))
+                indices, numbers = atoms.find(keys[chosen])
+                found.append((chosen[indices], numbers))
         return np.concatenate([indices for indices, _ in found]), np.concatenate([numbers for _, numbers in found])
 
-    def stop_atoms(self, language: str) -> set[int]:
-        """Those that the analysis of a page in this language may have left out."""
-        own = _read(self._languages.setdefault(language, _Language()), self._words, language)
-        everywhere = _read(self._any_language, self._forms, "en").stop_atoms
-        unread, own.forms_read = self._forms[own.forms_read :], len(self._forms)
-        own.stop_atoms.update(atom for atom, word in unread if atom in everywhere or is_stop_word(word, [language]))
-        return own.stop_atoms
+    def stop_words(self, language: str) -> dict[int, str]:
+        """Those that the analysis of a page in this language may have left out, by their atoms."""
+        return self._in(language).stop_words
 
+    def _in_any(self) -> _Language:
+        read = self._any_language
+        if unread := self._words[read.words_read :]:
+            read.words_read = len(self._words)
+            for (atom, word, _), found in zip(unread, word_terms([word for _, word, _ in unread], "en"), strict=True):
+                read.atoms.add(found.terms, atom)
+                if found.stop:
+                    read.stop_words[atom] = word
+        return read
 
-def _read(language: _Language, words: list[tuple[int, str]], code: str) -> _Language:
-    if unread := words[language.words_read :]:
-        for (atom, _), (terms, stop) in zip(unread, word_terms([word for _, word in unread], code), strict=True):
-            language.atoms.add(set(terms), atom)
-            if stop:
-                language.stop_atoms.add(atom)
-        language.words_read = len(words)
-    return language
+    def _in(self, code: str) -> _Language:
+        read = self._languages.get(code) or self._languages.setdefault(code, _Language())
+        if unread := self._words[read.words_read :]:
+            read.words_read = len(self._words)
+            read.stop_words |= self._in_any().stop_words
+            read.stop_words |= {atom: word for atom, word, _ in unread if is_stop_word(word, (code,))}
+            if code in STEMMER_OF:
+                stems = [
+                    (stem, atom)
+                    for atom, word, inflected in unread
+                    if inflected
+                    for stem in {*sought_stems(word, code)}
+                ]
+                read.atoms.add_each(terms_of([stem for stem, _ in stems]), np.array([atom for _, atom in stems]))
+        return read

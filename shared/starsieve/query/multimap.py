@@ -8,6 +8,7 @@ import numpy as np
 from starsieve.kernels.compiled import Hashes, Ints, Longs, lean_kernel
 from starsieve.kernels.hashing import GOLDEN, HashTable, row_of
 
+SPARE = 256  # in a small table, most look-ups then end at once on an empty row
 LOW = 2**32 - 1  # two numbers are often packed into one, as `high << 32 | low`
 
 
@@ -18,6 +19,7 @@ class Multimap:
         self._last = HashTable()  # for each key, its latest entry
         self._entries = array("i", [0, 0])  # a value, and the key's entry before it; entry 0 ends a chain
         self._waiting = array("q")  # the keys of the entries that are not chained yet
+        self._room = 1  # values to expect for each key, by the last answer
 
     def __bool__(self) -> bool:
         return len(self._entries) > 2
@@ -35,14 +37,14 @@ class Multimap:
         """For every value of every key, the key's index and the value. The indices ascend."""
         entries = np.frombuffer(self._entries, np.int32).reshape(-1, 2)
         if self._waiting:
-            self._last.reserve(len(self._waiting))
+            self._last.reserve(max(len(self._waiting), SPARE))
             self._last.size += _chain(self._last.rows, entries, np.array(self._waiting))
             del self._waiting[:]
-        count = len(keys)
         while True:
-            indices, values = np.empty(count, np.int64), np.empty(count, np.int64)
+            indices, values = np.empty((2, len(keys) * self._room), np.int64)
             count = _follow(self._last.rows, entries, np.ascontiguousarray(keys, np.int64), indices, values)
-            if count <= len(indices):
+            fitted, self._room = count <= len(indices), 1 + 3 * count // (2 * len(keys) + 1)
+            if fitted:
                 return indices[:count], values[:count]
 
 

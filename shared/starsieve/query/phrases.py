@@ -14,7 +14,7 @@ from starsieve.query.scan import ANY_JOINT, Hits, Scan, gathered
 from starsieve.query.tree import Words
 from starsieve.query.trie import Trie
 from starsieve.query.wildcards import WildcardFinder
-from starsieve.text.tokens import CHARACTER, FRAGMENT, SPELLING, WORD, composed, tokenise
+from starsieve.text.tokens import FRAGMENT, SPELLING, composed, tokenise
 
 # A word's key in the trie is its token's hash, its number as a word in any inflection, or this plus a wildcard's.
 WILDCARD = 2**32
@@ -29,6 +29,7 @@ class PhraseFinder:
         self._inflected_word = inflected_word
         self._wildcards = WildcardFinder()
         self._trie = Trie()
+        self.has_inflected_words = False
         self._endings = Multimap()  # from a node to the spellings that end there
         self._surroundings: list[Surroundings] = []  # of each spelling
         self._atoms = array("i")
@@ -48,6 +49,7 @@ class PhraseFinder:
                 self._atoms.append(number)
                 self._surroundings.append(around)
                 self._is_particular.append(around is not ANYWHERE)
+        self.has_inflected_words |= bool(inflected)
         written = "\n".join(texts)
         scan = Scan(tokenise([text.translate(WILDCARDS_AS_LETTERS) for text in texts]))
         starts, ends = scan.word_starts[:-1], scan.tokens.rows["end"][scan.word_rows].astype(np.int64)
@@ -64,7 +66,7 @@ class PhraseFinder:
         for keys, chosen in zip(both, (np.flatnonzero(lengths), respelled), strict=True):
             self._endings.add_each(self._trie.add(keys, joints, firsts[chosen], lengths[chosen]), known + chosen)
 
-        sizes = (ends - starts) * np.isin(scan.tokens.rows["kind"][scan.word_rows], (WORD, CHARACTER))
+        sizes = (ends - starts) * (scan.tokens.rows["kind"][scan.word_rows] != FRAGMENT)
         sizes[wild] = 0
         longest = np.lexsort((-sizes, scan.text_at(starts)))[firsts[lengths > 0]]
         forms = zip(np.flatnonzero(lengths).tolist(), starts[longest].tolist(), sizes[longest].tolist(), strict=True)

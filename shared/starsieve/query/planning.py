@@ -5,7 +5,7 @@ are *signs*: atoms that the terms do settle, and of which a page with that atom 
 """
 
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class ScanPlanner:
         return distinct(np.concatenate(chosen))
 
     def _plan(self, language: str, atom_count: int) -> _Plan:
-        plan, stop_words = self._plans.setdefault(language, _Plan()), self._words.stop_atoms(language)
+        plan, stop_words = self._plans.setdefault(language, _Plan()), self._words.stop_words(language).keys()
         plan.signs.frombytes(bytes(atom_count - len(plan.signs)))
         while plan.needs_read < len(self._needs) and not plan.scans_all:
             node, numbers = self._needs[plan.needs_read]
@@ -66,7 +66,7 @@ class ScanPlanner:
                     plan.signs[sign] = True
         return plan
 
-    def _signs_of(self, node: Node, stop_words: set[int]) -> Iterable[int] | None:
+    def _signs_of(self, node: Node, stop_words: Set[int]) -> Iterable[int] | None:
         if isinstance(node, Near):
             return self._signs_of(AllOf((AnyOf(node.left), AnyOf(node.right))), stop_words)
         if isinstance(node, Value | Between):

@@ -44,8 +44,7 @@ class Scan:
         return cls(tokenise([part for page in pages for part in (page.title, page.text)]))
 
     def hits_at(self, rows: Longs, found: Longs) -> Hits:
-        chosen = self.tokens.rows[rows]
-        return Hits(found, chosen["start"].astype(np.int64), chosen["end"].astype(np.int64))
+        return Hits(found, *(self.tokens.rows[name][rows].astype(np.int64) for name in ("start", "end")))
 
     @cached_property
     def word_rows(self) -> Longs:

@@ -100,6 +100,12 @@ def triggers(node: Node, wanted: bool = True, usable: Callable[[Atom], bool] = b
     return [atom for atoms in choices for atom in atoms] if len(choices) == len(node.parts) else None
 
 
+def given_any(node: Node, atoms: list[Atom]) -> Node:
+    """What is left to check of a page that is known to have one of the atoms."""
+    known = joined(AnyOf, atoms)
+    return joined(AllOf, [part for part in (node.parts if isinstance(node, AllOf) else [node]) if part != known])
+
+
 def _commonness(atoms: list[Atom]) -> float:
     """A guess at the share of pages that have one of them: short words and values of fields are common."""
     share = 0.0

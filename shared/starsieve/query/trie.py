@@ -4,7 +4,7 @@ import numpy as np
 
 from starsieve.kernels.compiled import Flags, Longs
 from starsieve.kernels.hashing import MISSING, HashTable
-from starsieve.query.multimap import combined
+from starsieve.query.multimap import SPARE, combined
 from starsieve.query.scan import ANY_JOINT, Hits, Scan, gathered
 
 # What can happen at a node: a path ends, or goes on after any joint, or after a certain one.
@@ -20,6 +20,7 @@ class Trie:
 
     def add(self, keys: Longs, joints: Longs, firsts: Longs, lengths: Longs) -> Longs:
         """Adds the paths `keys[first : first + length]`, and gives the node at which each ends."""
+        self._keys.reserve(SPARE)
         self._keys.put(keys, np.zeros_like(keys))
         nodes = _step(0, ANY_JOINT, keys[firsts])
         for depth in range(1, lengths.max(initial=0)):
@@ -60,10 +61,14 @@ def _extended(scan: Scan, runs: Hits, marks: Longs, words: Hits) -> Hits:
     counts[scan.text_at(following) != scan.text_at(runs.starts)] = 0
     chosen = np.repeat(np.arange(len(counts)), counts)
     runs, nexts = runs.only(chosen), words.only((first - counts.cumsum() + counts)[chosen] + np.arange(len(chosen)))
-    longer = [Hits(_step(runs.found, ANY_JOINT, nexts.found), runs.starts, nexts.ends).only(marks[chosen] & GOES_ON > 0)]
+    longer = [
+        Hits(_step(runs.found, ANY_JOINT, nexts.found), runs.starts, nexts.ends).only(marks[chosen] & GOES_ON > 0)
+    ]
     if (joined := marks[chosen] & GOES_ON_JOINED > 0).any():
         runs, nexts = runs.only(joined), nexts.only(joined)
-        longer.append(Hits(_step(runs.found, scan.joints(runs.ends, nexts.starts), nexts.found), runs.starts, nexts.ends))
+        longer.append(
+            Hits(_step(runs.found, scan.joints(runs.ends, nexts.starts), nexts.found), runs.starts, nexts.ends)
+        )
     runs = gathered(longer)
     if counts.max(initial=0) > 1:  # overlapping words can lead to one node in ever more ways
         runs = runs.only(np.sort(np.unique(combined(runs.found, runs.starts << 32 | runs.ends), return_index=True)[1]))
