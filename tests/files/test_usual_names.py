@@ -2,7 +2,7 @@ import pytest
 
 from starsieve import Filter
 from starsieve.errors import InvalidInput
-from starsieve.messages import Document
+from starsieve.messages import Document, Profile, parse
 from starsieve.messages.fields import FIELDS, UnreadText, document_fields, message_fields, wrapped_list
 from starsieve.text.pages import accept
 
@@ -72,6 +72,11 @@ def test_a_caller_in_python_is_warned_or_refused():
         Filter().process([{"text": "a"}, {"story": STORY}])
     with pytest.raises(InvalidInput, match="`items` holds a list of documents"):
         Filter().process([{"title": "News", "items": ITEMS}])
+
+
+def test_a_profile_in_python_keeps_the_abstracts_of_its_examples():
+    profile = parse({"id": "p", "examples": [{"Title": "Wheat", "Abstract": STORY}]}, Profile)
+    assert profile.examples == [Document(title="Wheat", text=STORY)]
 
 
 def test_examples_take_the_usual_names():

@@ -16,11 +16,11 @@ function keepLargeIds(_key, value, context) {
 export const parse = (text) => (/\d{16}/.test(text) ? JSON.parse(text, keepLargeIds) : JSON.parse(text));
 
 /** Resolves to the decoded answer. Rejects with an error whose message is meant for the reader. */
-export async function call(method, path, body) {
+export async function call(method, path, body, signal) {
   const isJson = body !== undefined && !(body instanceof FormData || body instanceof Blob);
   const content = isJson ? { body: JSON.stringify(body), headers: { "content-type": "application/json" } } : { body };
-  const response = await fetch(path, { method, ...content }).catch(() => {
-    throw new Error("The server cannot be reached.");
+  const response = await fetch(path, { method, signal, ...content }).catch((error) => {
+    throw signal?.aborted ? error : new Error("The server cannot be reached.");
   });
   if (response.status === 401) location.reload(); // which shows the sign-in page
   const answer = response.headers.get("content-type")?.includes("json")
@@ -32,7 +32,7 @@ export async function call(method, path, body) {
 }
 
 export const get = (path, query) => call("GET", withQuery(path, query));
-export const post = (path, body) => call("POST", path, body);
+export const post = (path, body, signal) => call("POST", path, body, signal);
 
 export function nullIfMissing(error) {
   if (error.status !== 404) throw error;
