@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 
 from starsieve.errors import UnknownDocument
 from starsieve.filtering.engine import Filter
@@ -38,8 +39,10 @@ class Backend:
         owner.history = history
         self._submitted = 0  # answers reflect the journal up to here
         self._edited = 0  # and lists of profiles up to here
+        self._editing = asyncio.Lock()
         self._listed: tuple[list[int], list[Summary]] = [], []
         self._listed_position, self._listed_until = 0, 0.0
+        self._listed_of: object = None
         metrics.shards.set(owner.shard_count)
         metrics.ready.set_function(self.ready)
         metrics.shards_owned.set_function(lambda: len(owner.held))
@@ -82,6 +85,12 @@ class Backend:
     async def processes(self) -> list[ProcessStatus]:
         """The status of every live process, this one first."""
         return [await self.status()]
+
+    @asynccontextmanager
+    async def editing(self) -> AsyncIterator[None]:
+        """For checking profiles and then changing them: one at a time, and with every earlier edit in sight."""
+        async with self._editing:
+            yield
 
     async def document(self, doc_id: DocumentId) -> Page:
         """A recent document, or else one that has a decision in the history. Raises UnknownDocument."""
@@ -133,7 +142,8 @@ class Backend:
         await owner.until(lambda: owner.ready and (owner.position >= position or not owner.held), seconds)
         cohorts = {shard: cohort for shard in sorted(owner.held) if (cohort := owner.cohort_of(shard, position))}
         started, reached = time.monotonic(), owner.position
-        if started < self._listed_until and position <= self._listed_position and list(cohorts) == self._listed[0]:
+        versions = {shard: (id(cohort), cohort.decider.edits) for shard, cohort in cohorts.items()}
+        if started < self._listed_until and position <= self._listed_position and versions == self._listed_of:
             return self._listed
         summaries = []
         for sieve in {cohort.decider.sieve for cohort in cohorts.values()}:
@@ -141,7 +151,7 @@ class Backend:
             for start in range(0, len(ids), SUMMARIES_AT_ONCE):
                 summaries += await owner.in_engine(_summarise, sieve, ids[start : start + SUMMARIES_AT_ONCE])
         self._listed = [shard for shard, cohort in cohorts.items() if owner.cohort_of(shard) is cohort], summaries
-        self._listed_position = reached
+        self._listed_position, self._listed_of = reached, versions
         self._listed_until = started + min(SNAPSHOT_SECONDS, (time.monotonic() - started) / SUMMARY_SHARE)
         return self._listed
 

@@ -82,6 +82,7 @@ class Tick(_Event, tag="tick"):
 
 
 Event = Arrived | ProfilePut | ProfileDeleted | ProfileImported | Judged | Erased | Rejected | Tick
+EDITS = (ProfilePut, ProfileDeleted, ProfileImported)
 
 
 class Origin(Struct, frozen=True, omit_defaults=True):

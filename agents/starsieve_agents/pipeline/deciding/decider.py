@@ -42,6 +42,7 @@ class Decider:
     def __init__(self, sieve: Filter, shards: Iterable[int] = (0,), shard_count: int = 1) -> None:
         self.sieve, self.shards, self.shard_count = sieve, set(shards), shard_count
         self.marks = Marks()
+        self.edits = 0  # rises whenever a profile is put, imported or deleted
         self.waiting = WaitingFeedback()
         self._shard_of: dict[str, int] = {}  # the profiles held here
         self._created: dict[str, float] = {}
@@ -100,6 +101,7 @@ class Decider:
                 output.traces[decision.id] = trace
 
     def _change(self, event: journal.Event) -> None:
+        self.edits += isinstance(event, journal.EDITS)
         match event:
             case journal.ProfilePut(profile, sent) if self.owns(profile.id):
                 if profile.id not in self._shard_of:
@@ -141,7 +143,9 @@ class Decider:
     def _learn(self, held: Held) -> None:
         judged, given = held.judged, held.judged.feedback
         try:
-            self.sieve.feedback(given.profile_id, given.doc_id, given.relevant, document=judged.page, scope=given.scope)
+            self.sieve.feedback(
+                given.profile_id, given.doc_id, given.relevant, document=judged.page, scope=given.scope, by=given.by
+            )
         except UnknownDocument:
             self._changed.add(given.profile_id)
             if oldest := self.waiting.add(held):

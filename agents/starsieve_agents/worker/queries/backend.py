@@ -1,8 +1,8 @@
 """A worker's view of the whole system: what its own shards cannot answer, it asks the other workers."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import aclosing, asynccontextmanager
 from itertools import groupby
 from typing import Any
 
@@ -16,7 +16,7 @@ from starsieve_agents.pipeline.deciding.decider import shard_of
 from starsieve_agents.pipeline.deciding.owner import ShardOwner
 from starsieve_agents.pipeline.history import History
 from starsieve_agents.pipeline.ingest import Ingest
-from starsieve_agents.pipeline.journal import Erased, Event, ProfileDeleted, ProfileImported, ProfilePut
+from starsieve_agents.pipeline.journal import EDITS, Erased, Event
 from starsieve_agents.pipeline.operations import ProcessStatus
 from starsieve_agents.pipeline.ports import Unavailable
 from starsieve_agents.pipeline.questions import Answer, Question
@@ -28,7 +28,6 @@ from starsieve_agents.worker.topics.clients import PASSING
 from starsieve_agents.worker.topics.sender import Sender
 
 PATIENCE_SECONDS = 15  # outlasts a failover
-EDITS = (ProfilePut, ProfileDeleted, ProfileImported)
 
 
 class WorkerBackend(Backend):
@@ -56,6 +55,12 @@ class WorkerBackend(Backend):
     async def processes(self) -> list[ProcessStatus]:
         others = [reply.status async for reply in self._peers.ask(Enquiry("status")) if reply.status]
         return [await self.status(), *sorted(others, key=lambda status: status.name)]
+
+    @asynccontextmanager
+    async def editing(self) -> AsyncIterator[None]:
+        async with super().editing(), self._peers.alone(PATIENCE_SECONDS):
+            self._submitted = self._edited = max(self._submitted, await self._write([]))  # after every worker's edits
+            yield
 
     async def status(self) -> ProcessStatus:
         return msgspec.structs.replace(await super().status(), input_lag=self._intake.lag)
@@ -108,7 +113,7 @@ class WorkerBackend(Backend):
             raise Unavailable("this worker has not joined its group yet")
         position = 0
         try:
-            for edits, group in groupby(events, lambda event: isinstance(event, EDITS)):
+            for edits, group in groupby(events, lambda event: isinstance(event, EDITS)) if events else [(False, ())]:
                 direct = list(group)
                 if edits and await write_edits(self._profiles_topic, direct, self._intake.journalled):
                     direct = []  # an empty entry then marks a position after theirs

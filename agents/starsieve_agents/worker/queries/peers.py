@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 from uuid import uuid4
 
@@ -18,7 +19,7 @@ from starsieve_agents.pipeline.operations import ProcessStatus
 from starsieve_agents.pipeline.ports import Unavailable
 
 ANSWER_SECONDS = 3
-KEPT_SECONDS = 30  # an answer that nobody collects
+KEPT_SECONDS = 30  # an answer that nobody collects, and the lock of a worker that has died
 
 log = logging.getLogger(__name__)
 
@@ -49,13 +50,31 @@ class Peers:
     async def ask(self, enquiry: Enquiry, seconds: float = ANSWER_SECONDS) -> AsyncGenerator[Reply, None]:
         """The replies of the other workers, as long as each comes in time. Raises Unavailable."""
         enquiry.asker, enquiry.reply_to = self._name, f"{self._prefix}:answers:{uuid4().hex}"
+        with self._explained():
+            listeners = await self._client.publish(self._channel, pack(enquiry))
+            for _ in range(listeners - 1):
+                if not (reply := await self._client.blpop([enquiry.reply_to], seconds)):
+                    return
+                yield unpack(reply[1], Reply)
+
+    @asynccontextmanager
+    async def alone(self, seconds: float) -> AsyncIterator[None]:
+        """No other worker is inside at the same time. Raises Unavailable if one stays for longer than this."""
+        lock = self._client.lock(f"{self._prefix}:editing", timeout=KEPT_SECONDS, blocking_timeout=seconds, sleep=0.02)
+        with self._explained():
+            if not await lock.acquire():
+                raise Unavailable("another worker is editing profiles")
+        try:
+            yield
+        finally:
+            with suppress(RedisError):
+                await lock.release()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
             with self._redis.explained():
-                listeners = await self._client.publish(self._channel, pack(enquiry))
-                for _ in range(listeners - 1):
-                    if not (reply := await self._client.blpop([enquiry.reply_to], seconds)):
-                        return
-                    yield unpack(reply[1], Reply)
+                yield
         except ServerError as error:
             raise Unavailable(str(error)) from None
 

@@ -119,7 +119,9 @@ class _Remains:
             for judged in self._judged[profile_id]:
                 given, page = judged.feedback, judged.page or self._pages.get(str(judged.feedback.doc_id))
                 with suppress(StarsieveError):  # its document has expired
-                    sieve.feedback(profile_id, given.doc_id, given.relevant, document=page, scope=given.scope)
+                    sieve.feedback(
+                        profile_id, given.doc_id, given.relevant, document=page, scope=given.scope, by=given.by
+                    )
             profiles[profile_id] = sieve.profile_parts(profile_id) | {OWN_PART: parts[OWN_PART]}
             log.warning(
                 "The profile %r is recovered, but feedback that the journal no longer holds may be lost", profile_id
