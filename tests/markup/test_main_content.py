@@ -75,6 +75,8 @@ def test_content_is_kept_in_a_wrapper_that_looks_like_furniture(html):
         ('<ul class="menu"><li>Soup<li>Bread</ul>', "Soup Bread"),
         ("<ul><li><a href=a>Wheat</a><li><a href=b>Rye</a><li><a href=c>Oats</a></ul>", "Wheat Rye Oats"),
         ('<pre>run() <span class="token comment"># twice</span></pre>', "run() # twice"),
+        ("<p>北京<a href=x>大学</a>的<p><a href=y>新闻</a><a href=z>体育</a>", "北京大学的 新闻 体育"),
+        ("<nav>half \ud800 a character</nav>wheat", "wheat"),
         ("<p hidden>wheat", ""),
     ],
 )
@@ -151,6 +153,11 @@ def test_a_page_without_id_or_url_keeps_the_id_that_version_1_gave_it(document, 
 )
 def test_bytes_are_decoded_as_a_browser_does(data, declared, text):
     assert decode(data, declared) == text
+
+
+def test_half_a_character_in_a_link_is_refused():
+    with pytest.raises(InvalidInput, match="not valid Unicode"):
+        accept({"html": '<a href="\ud800">wheat</a>'})
 
 
 def test_an_unknown_encoding_is_named():

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import blake2b
+from itertools import chain
 from typing import Any
 
 import orjson
@@ -75,6 +76,7 @@ def _page(given: Document, source: Source | None) -> Page:
     if given.html:
         html_title, html_text, links, content_links = read_html(given.html)
         title, text = _with_html(given, html_title, html_text)
+        _check_unicode("".join(chain.from_iterable(links)))
     elif given.title is None and given.text is None and given.html is None:
         raise InvalidInput("a document needs a `title`, `text` or `html`")
     if not (title.isascii() and text.isascii()):
@@ -118,7 +120,7 @@ def _derived_id(given: Document) -> str:
         basis = "\n".join(_with_html(given, *title_and_all_text(given.html)))
     else:
         basis = f"{given.title or ''}\n{given.text or ''}"
-    return blake2b(basis.encode(), digest_size=12).hexdigest()
+    return blake2b(basis.encode(errors="ignore"), digest_size=12).hexdigest()
 
 
 def _check_unicode(*texts: str) -> None:

@@ -3,13 +3,14 @@
 import re
 from typing import NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from starsieve.text.markup.content import Body
 from starsieve.text.markup.tree import Tree, strings
 
 JOINT = "\x1f"  # stands between runs of text, and is white space to `str.split`
 JOINT_BEFORE_PUNCTUATION = re.compile(rf"{JOINT}(?=[,.;:!?)\]’”]{{1,4}}(?:\s|$)|['’]s\b)")
+UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")
 
 
 class Html(NamedTuple):
@@ -56,10 +57,19 @@ def _read(tree: Tree, cut: bool) -> Html:
     anchors = dict.fromkeys(inside, "") | body.anchors
     addresses = [link.attr("href") or "" for link in anchors]
     tree.spend(sum(map(len, addresses)))
+    for link in inside:
+        if not anchors[link].isascii() and _inside_unspaced_text(link):
+            link.unwrap()
     text = _text(content)
     if headline not in tree.title and headline not in text:
         text = f"{headline} {text}".strip()
     return Html(tree.title, text, list(zip(addresses, anchors.values(), strict=True)), len(inside))
+
+
+def _inside_unspaced_text(link: Element) -> bool:
+    """There a link may be part of a word. Elsewhere it separates words, as the items of a menu need."""
+    before, after = (node.data if isinstance(node, Text) else "" for node in (link.previous_sibling, link.next_sibling))
+    return UNSPACED.search(before[-1:] + after[:1]) is not None
 
 
 def _text(element: Element) -> str:
