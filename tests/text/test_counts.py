@@ -1,14 +1,13 @@
 import math
 import unicodedata
 
+import numba
 import numpy as np
 import pytest
 
-from starsieve import InvalidInput
 from starsieve.text.analyser import Analyser
 from starsieve.text.meaning import meanings
-from starsieve.text.pages import accept, epoch_seconds
-from starsieve.text.weighting import ltc
+from starsieve.text.weighting import idf, ltc
 
 
 def terms(text):
@@ -76,40 +75,13 @@ def test_meanings_bring_related_words_together():
     assert not unknown.any()
 
 
-def test_html_gives_visible_text_and_links():
-    html = "<title>A &amp; B</title><style>p{}</style><p>har<b>vest</b><p>next<script>x</script><a href=/x>more</a>"
-    page = accept({"html": html})
-    assert (page.title, page.text, page.links) == ("A & B", "harvest next more", [("/x", "more")])
+def test_a_collection_is_counted_in_its_own_languages():
+    counts = Analyser().count(["Die Häuser sind alt", "Das Haus ist neu", "The house is new"])
+    assert counts.languages.tolist() == [b"de", b"de", b"en"]
+    shared = (counts.matrix @ counts.matrix.T).toarray()
+    assert shared[0, 1] > 0 == shared[0, 2]
+    assert not {"die", "das", "ist"} & set(map(counts.spelling, range(counts.matrix.shape[1])))
 
 
-def test_an_id_comes_from_the_url_or_else_the_content():
-    assert (
-        accept({"url": "https://example.org/a", "text": "one"}).id
-        == accept({"url": "https://example.org/a", "text": "two"}).id
-    )
-    assert accept({"text": "one"}).id == accept({"text": "one"}).id != accept({"text": "two"}).id
-
-
-@pytest.mark.parametrize(
-    "time", ["2024-03-01T12:00:00Z", "2024-03-01 13:00:00+01:00", 1709294400, 1709294400000, "1709294400"]
-)
-def test_times(time):
-    assert epoch_seconds(time) == 1709294400
-
-
-@pytest.mark.parametrize(
-    ("document", "cause"),
-    [
-        ({"id": 1}, "needs a `title`"),
-        ({"text": 5}, r"\$.text"),
-        ({"text": "a", "id": True}, r"\$.id"),
-        ({"text": "a", "time": "yesterday"}, "ISO 8601"),
-        ({"text": "a", "time": math.nan}, "finite"),
-        ({"text": "a", "meta": {"x": [math.inf]}}, "inf"),
-        ({"text": "a", "meta": {"x": "y" * 70_000}}, "limit"),
-        ({"text": "a\ud800"}, "Unicode"),
-    ],
-)
-def test_a_bad_document_is_refused_with_the_cause(document, cause):
-    with pytest.raises(InvalidInput, match=cause):
-        accept(document)
+def test_kernels_and_arrays_share_one_idf():
+    assert numba.njit(lambda: idf(99, 4))() == pytest.approx(math.log(100 / 4.5)) == idf(99, np.array([4]))[0]

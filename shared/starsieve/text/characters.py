@@ -1,6 +1,7 @@
 """What each code point is to the tokeniser, and what it folds to."""
 
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -43,7 +44,12 @@ def fold(text: str) -> str:
     >>> fold("Bœuf à l’Île-Łódź"), fold("IŞIK ışık"), fold("أسعار") == fold("اسعار"), fold("經濟")
     ("boeuf a l'ile-lodz", 'isik isik', True, '经济')
     """
-    return text.lower() if text.isascii() else composed(text).translate(_FOLDED)
+    return fold_composed(composed(text))
+
+
+def fold_composed(text: str) -> str:
+    """Character by character, as the tokeniser does it."""
+    return text.lower() if text.isascii() else text.translate(_FOLDED)
 
 
 def lower(word: str) -> str:
@@ -63,17 +69,12 @@ def learn(points: Terms) -> None:
             KINDS[point] = kind  # last, as another thread may be reading
 
 
-class _Folded(dict[int, str]):
+class _Translation(dict[int, str]):
+    def __init__(self, translate: Callable[[str], str]) -> None:
+        self._translate = translate
+
     def __missing__(self, point: int) -> str:
-        return self.setdefault(point, _classify(chr(point))[1])
-
-
-class _Lowered(dict[int, str]):
-    def __missing__(self, point: int) -> str:
-        return self.setdefault(point, _lowered(chr(point)))
-
-
-_FOLDED, _LOWERED = _Folded(), _Lowered()
+        return self.setdefault(point, self._translate(chr(point)))
 
 
 def _lowered(character: str) -> str:
@@ -110,6 +111,10 @@ def _classify(character: str) -> tuple[int, str]:
     if name.startswith("LATIN") and anyascii(folded).isalpha():  # letters such as œ, ø, ł and ı, which stay whole
         folded = anyascii(folded).lower()
     return (LETTER, folded[:4]) if folded else (IGNORED, "")
+
+
+_FOLDED = _Translation(lambda character: _classify(character)[1])
+_LOWERED = _Translation(lambda character: _lowered(character) if _classify(character)[1] else "")
 
 
 @cache

@@ -20,7 +20,8 @@ LINKS = {
 }
 # What a first part may have lost: Schul(e)bus, Impf(en)stoff, skol(a)bok.
 DROPPED = {"de": ("e", "en"), "sv": ("a", "e")}
-# Suffixes that look like words, with any ending: a Wirtschaft is no kind of Schaft.
+# Affixes that look like words: a Verlust is no kind of Lust, nor a Wirtschaft of Schaft.
+PREFIXES = ("ver", "ent", "zer", "ont", "her", "pro", "kon", "kom")
 SUFFIX = re.compile(
     "(schaft|schap|skap|skab|lich|lijk|heit|keit|ling|ning|niss|isch|sch|ung|ing|het|hed)(e[mnrs]?|erna)?"
 )
@@ -51,8 +52,8 @@ def _first_parts(language: str) -> dict[str, str]:
     words = sorted(word_list("parts", language))
     forms = {word + link: word for link in LINKS[language] for word in words if len(word) > 3}
     for ending in DROPPED.get(language, ()):
-        forms |= {word.removesuffix(ending): word for word in words if len(word) - len(ending) > 3}
-    return forms | {word: word for word in words}
+        forms |= {word.removesuffix(ending): word for word in words if len(word) > 2 * len(ending) + 1}
+    return {form: word for form, word in (forms | {word: word for word in words}).items() if form not in PREFIXES}
 
 
 def _fewest_pieces(word: str, language: str) -> list[tuple[str, str]]:
@@ -68,7 +69,7 @@ def _fewest_pieces(word: str, language: str) -> list[tuple[str, str]]:
         for end in range(start + 2, min(start + LONGEST_FORM, len(word) - 2) + 1):
             if part := firsts.get(word[start:end]):
                 reached[end] = min(reached.get(end, []), [*before, (word[start:end], part)], key=_awkwardness)
-    return best if sum(len(piece) < INFLECTED for piece, _ in best) < 2 else []
+    return best if sum(len(part) < INFLECTED for _, part in best) < 2 else []
 
 
 def _is_last_part(before: str, rest: str, words: frozenset[str], language: str) -> bool:
@@ -77,7 +78,7 @@ def _is_last_part(before: str, rest: str, words: frozenset[str], language: str) 
         return False
     if len(rest) <= INFLECTED:
         return rest in words and stem(before + rest) not in (before, stem(before))
-    return rest in words or stem(rest) in words
+    return rest in words or rest[: len(stem(rest))] in words
 
 
 def _awkwardness(pieces: list[tuple[str, str]]) -> tuple[int, int]:

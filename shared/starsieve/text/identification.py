@@ -20,7 +20,7 @@ COSTS_PER_NAT = 2
 WORD_CAP = 20  # of the cost of one word: any text may quote a foreign one
 LONGEST_WORD = 24
 SAMPLE, MOST_PASSES = 8, 8  # words are read in passes, each spread over the whole text
-PLAIN_MARGIN = 20.0  # in nats; no further pass is needed
+PLAIN_MARGIN = 11.0  # in nats; no further pass is needed
 LEAST_CHANCE = 0.4  # below this the language is unknown
 
 NO_LANGUAGE = len(LANGUAGES)

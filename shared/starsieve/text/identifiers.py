@@ -9,6 +9,7 @@ import numpy as np
 from starsieve.kernels.compiled import Bytes, Ints, Record, Records, Terms, step
 from starsieve.kernels.hashing import mix
 from starsieve.text.characters import DIGIT, LETTER
+from starsieve.text.lexicon import is_stop_word
 from starsieve.text.tokens import CODE, DOT, FRAGMENT, HYPHEN, SEED, SPACE_POINT, SPELLING, UNDERSCORE, WORD
 
 BLANK, YEAR, SMALL_V, COMMA, COLON, PER_CENT, SLASH, ZERO = map(ord, "#@v,:%/0")
@@ -132,10 +133,14 @@ def read(
     letters: Records,
     tokens: Records,
     i: int,
-    after_stop_word: bool,
+    before: Record,
+    foreign: bool,
     state: Record,
 ) -> None:
-    """Take in a token with a digit. It goes on with the identifier before it, or begins a new one."""
+    """Take in a token with a digit. It goes on with the identifier before it, or begins a new one.
+
+    `before` is the lexicon's entry for the token before it.
+    """
     start, end = tokens[i]["start"], tokens[i]["end"]
     if tokens[i]["kind"] == SPELLING:
         state["is_identifier"] = False
@@ -148,8 +153,8 @@ def read(
     else:
         name = _name_before(points, kinds, folds, tokens, i)
         spaced = folds[points[start - 1], 0] not in (DOT, HYPHEN, UNDERSCORE)
-        if spaced and (after_stop_word or points[start - 1] == SLASH):  # Windows 10 and 11, Windows 10/11
-            follows = state["end"] + 1 == (tokens[i - 1]["start"] if after_stop_word else start)
+        if spaced and (is_stop_word(before, foreign) or points[start - 1] == SLASH):  # Windows 10 and 11, Windows 10/11
+            follows = state["end"] + 1 == (tokens[i - 1]["start"] if before["conjunction"] else start)
             is_listed = follows and kinds[points[start]] == DIGIT and is_capital(points[state["start"]], letters)
             name = state["name"] if is_listed else NO_NAME
         state["name"], state["start"], state["parts"], state["dots"] = name, start, 0, 0

@@ -1,5 +1,6 @@
 """A profile's keywords, as the terms by which they meet pages in any language that they may be in."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,8 +23,8 @@ from starsieve.text.terms import gather
 from starsieve.text.tokens import tokenise
 from starsieve.text.word_terms import stems_of
 
-# An unneeded stem costs a little memory and a missing one costs matches, so a slight chance is enough.
-SLIGHT_CHANCE, MOST_LANGUAGES = 1e-4, 8
+# An unneeded stem costs a little time and a missing one costs matches, so a slight chance is enough.
+SLIGHT_CHANCE, MOST_LANGUAGES = 1e-3, 12
 ENGLISH_CHANCE = 0.01  # while English is this likely, only its own stop words go: "Ukraine war" looks German
 PROSE_WORDS = 16  # more than this are sentences in one language, and no list of words in several
 SHORTEST_NAME = 4  # the letters of an identifier are a word too if they are this many: COVID-19, but not APT-28
@@ -41,9 +42,6 @@ class _Keyword(NamedTuple):
     end: int
     rarity: int
     terms: dict[int, int]  # the kind of each
-
-    def covers(self, other: "_Keyword") -> bool:
-        return self.start <= other.start and other.end <= self.end and self is not other
 
     def is_of(self, kind: int) -> bool:
         return kind in self.terms.values()
@@ -103,18 +101,20 @@ def _without_stop_words(keywords: list[_Keyword], text: str, guesses: Guesses) -
 
 def _with_wholes_for_pieces(keywords: list[_Keyword], text: str) -> list[_Keyword]:
     """An identifier stands for its pieces. A word written solid, such as nodejs, becomes a term of each of its own."""
-    dropped = set()
+    dropped, starting = set(), defaultdict(list)
+    for keyword in keywords:
+        starting[keyword.start].append(keyword)
     for whole in keywords:
-        written = text[whole.start : whole.end]
-        pieces = [] if written.isalpha() or whole.is_of(records.PART) else list(filter(whole.covers, keywords))
-        if whole.is_of(IDENTIFIER) or "&" in written:
+        inside = (piece for start in range(whole.start, whole.end) for piece in starting.get(start, ()))
+        pieces = [piece for piece in inside if piece.end <= whole.end and piece is not whole]
+        if whole.is_of(IDENTIFIER) or "&" in text[whole.start : whole.end]:
             for piece in pieces:
                 is_long = piece.end - piece.start >= SHORTEST_NAME
                 if not (piece.is_of(records.WORD) and (is_long or text[piece.end] == " ")):
                     dropped.add(id(piece))
                 if piece.is_of(records.NUMBER) and text[piece.start - 1] == " ":  # Olympics 2024, or the 2024 Olympics
                     whole.terms.update(piece.terms)
-        elif pieces:
+        elif pieces and whole.is_of(records.WORD):
             dropped.add(id(whole))
             for piece in pieces:
                 piece.terms.update(whole.terms)

@@ -7,7 +7,7 @@ import numpy as np
 
 from starsieve.kernels.compiled import Bytes, Floats, Ints, Longs, Record, Records, Terms, fetch_rows, lean_kernel, step
 from starsieve.kernels.hashing import HashTable, row_of
-from starsieve.text.characters import DIGIT, KINDS, fold, lower
+from starsieve.text.characters import DIGIT, KINDS, lower
 from starsieve.text.compounds import parts_of
 from starsieve.text.embedding import UNKNOWN_FREQUENCY, embed_words
 from starsieve.text.embedding_table import DIMENSIONS, SignedBytes
@@ -15,8 +15,8 @@ from starsieve.text.language_data import word_list
 from starsieve.text.languages import LANGUAGES
 from starsieve.text.records import PART, RARITY_PER_BIT
 from starsieve.text.records import WORD as WORD_TERM
-from starsieve.text.stemming import has_own_stem, marked, own_stem, plain_stems, terms_of, without_clitics
-from starsieve.text.stop_words import STOP_WORDS
+from starsieve.text.stemming import has_own_stem, marked, own_stems, plain_stems, terms_of, without_clitics
+from starsieve.text.stop_words import CONJUNCTIONS, STOP_WORDS
 from starsieve.text.tokens import SPELLING, WORD, Tokens, spellings
 
 ENTRY = np.dtype(
@@ -30,6 +30,7 @@ ENTRY = np.dtype(
         ("english_stop", "?"),
         ("own_stop", "?"),
         ("in_table", "?"),
+        ("conjunction", "?"),
     ],
     align=True,
 )
@@ -85,9 +86,12 @@ class Lexicon:
 
     def _learn(self, tokens: Tokens, rows: Longs, languages: Longs) -> Longs:
         folded = spellings(tokens, rows)
-        written, chosen = folded.copy(), tokens.rows[rows]
-        for i in np.flatnonzero((chosen["accents"] != 0) & (chosen["kind"] == WORD)).tolist():
-            written[i] = lower(tokens.joined.text[chosen[i]["start"] : chosen[i]["end"]])
+        written, text = folded.copy(), tokens.joined.text
+        accented = np.flatnonzero((tokens.rows["accents"][rows] != 0) & (tokens.rows["kind"][rows] == WORD))
+        for i, (start, end) in zip(
+            accented.tolist(), tokens.rows[["start", "end"]][rows[accented]].tolist(), strict=True
+        ):
+            written[i] = lower(text[start:end])
         entries, embedded = np.zeros(len(rows), ENTRY), embed_words(written)
         entries["term"], entries["row"], entries["weight"] = (
             terms_of(plain_stems(folded)),
@@ -99,23 +103,27 @@ class Lexicon:
             embedded.frequencies > UNKNOWN_FREQUENCY,
         )
         entries["english_stop"] = np.fromiter(map(STOP_WORDS.__contains__, folded), np.bool_, len(rows))
-        if len(foreign := np.flatnonzero(languages)):
-            codes = [LANGUAGES[language] for language in languages[foreign].tolist()]
-            entries[foreign] = self._learn_foreign(entries[foreign], [written[i] for i in foreign.tolist()], codes)
+        entries["conjunction"] = np.fromiter(map(CONJUNCTIONS.__contains__, folded), np.bool_, len(rows))
+        for language in np.unique(languages[languages > 0]).tolist():
+            own = np.flatnonzero(languages == language)
+            entries[own] = self._learn_in(LANGUAGES[language], entries[own], [written[i] for i in own.tolist()])
         self._entries = _placed(self._entries, self._used, entries)
         self._vectors = _placed(self._vectors, self._used, embedded.vectors)
         self._used += len(rows)
         return np.arange(self._used - len(rows), self._used)
 
-    def _learn_foreign(self, entries: Records, words: list[str], codes: list[str]) -> Records:
-        forms = [_forms(word, code) for word, code in zip(words, codes, strict=True)]
-        counts = np.array(list(map(len, forms)))
-        entries["own_stop"] = [word in word_list("stop", code) for word, code in zip(words, codes, strict=True)]
+    def _learn_in(self, language: str, entries: Records, words: list[str]) -> Records:
+        entries["own_stop"] = list(map(word_list("stop", language).__contains__, words))
+        forms = [_forms(word, language) for word in words]
+        counts, stemmed = np.array(list(map(len, forms))), [form for own in forms for form in own]
         entries["other_count"], entries["others"] = counts, self._others_used + counts.cumsum() - counts
-        others, embedded = np.empty(counts.sum(), OTHER), embed_words([form for own in forms for form in own])
-        stems = [marked(own_stem(form, code), code) for own, code in zip(forms, codes, strict=True) for form in own]
-        others["term"], others["row"], others["rarity"] = terms_of(stems), embedded.rows, rarities(embedded.frequencies)
-        others["kind"] = [PART if place else WORD_TERM for own in forms for place in range(len(own))]
+        others, owners = np.empty(len(stemmed), OTHER), entries.repeat(counts)
+        others["term"] = terms_of([marked(stem, language) for stem in own_stems(stemmed, language)])
+        others["row"], others["rarity"], others["kind"] = owners["row"], owners["rarity"], WORD_TERM
+        parts = np.flatnonzero(owners["others"] != self._others_used + np.arange(len(others)))
+        embedded = embed_words([stemmed[i] for i in parts.tolist()])
+        others["row"][parts], others["rarity"][parts] = embedded.rows, rarities(embedded.frequencies)
+        others["kind"][parts] = PART
         self._others = _placed(self._others, self._others_used, others)
         self._others_used += len(others)
         return entries
@@ -134,7 +142,7 @@ def _forms(word: str, language: str) -> list[str]:
     """The word and its parts, if its language can stem them."""
     if not has_own_stem(word, language):
         return []
-    return [word, *parts_of(word, language), *without_clitics(fold(word), language)]
+    return [word, *parts_of(word, language), *without_clitics(word, language)]
 
 
 def _placed(array: Records, at: int, rows: Records) -> Records:

@@ -13,7 +13,7 @@ import Stemmer
 
 from starsieve.kernels.compiled import Longs
 from starsieve.kernels.hashing import fingerprints, join
-from starsieve.text.characters import fold
+from starsieve.text.characters import fold, fold_composed
 from starsieve.text.languages import SCRIPTS
 
 # Each leaves the other scripts alone, so no language is needed. Latin letters are taken for English.
@@ -21,7 +21,7 @@ PLAIN_STEMMERS = ("ru", "el", "ar", "hi")
 # Snowball has stemmers by these codes. Arabic's is too shy of clitics to be its only one, and Hebrew has none.
 SNOWBALL = "ca cs da de eo es et eu fa fi fr ga hu hy id it lt ne nl no pl pt ro sr st sv ta tr yi".split()  # noqa: SIM905
 STEMMER_OF = {code: code for code in [*SNOWBALL, "ar", "he"]} | {"hr": "sr", "ms": "id", "af": "nl"}
-LATIN_WORD = re.compile("[\0-\u036f\u1e00-\u1eff]")
+IN_LATIN = frozenset(SCRIPTS["LATIN",])
 # The "light10" stemmer of Larkey, Ballesteros and Connell, over folded letters, and its like for Hebrew.
 LIGHT = {
     "ar": re.compile("(?:[وفبك]?ال|[وف]?لل|وبال)?(.{2,}?)(?:ها|ان|ات|ون|ين|يه|ه|ي)??(?:ات|ون|ين|ه)?"),
@@ -30,7 +30,12 @@ LIGHT = {
 # Conjunctions and prepositions of one letter, which are written together with the next word.
 CLITICS = {"ar": ("وف", "بلك"), "he": ("ו", "ש", "בכלמ", "ה")}
 FINAL_LETTERS = str.maketrans("ךםןףץ", "כמנפצ")
-HEBREW_ARTICLE = "ה"
+# Common forms that their stemmers keep apart, each as a change to the word.
+OTHER_FORMS = {
+    "he": [("^ה(?=...)", "")],
+    "pt": [("ão$", "ões"), ("ões$", "ão")],
+    "tr": [("([ei])$", r"\1si"), ("([aı])$", r"\1sı")],
+}
 SHORTEST_STEM = 3
 TERM_MASK, NOT_ZERO = 2**32 - 1, 2**31
 
@@ -57,7 +62,7 @@ def terms_of(stems: list[str]) -> Longs:
 def plain_stems(folded: list[str]) -> list[str]:
     stems: list[str] = _STEMMERS.of("en").stemWords(folded)
     for i, word in enumerate(() if all(map(str.isascii, folded)) else folded):
-        if not LATIN_WORD.match(word):
+        if not _is_latin(word):
             for code in PLAIN_STEMMERS:
                 stems[i] = snowball(code)(stems[i]) or stems[i]
     return stems
@@ -65,20 +70,26 @@ def plain_stems(folded: list[str]) -> list[str]:
 
 def has_own_stem(word: str, language: str) -> bool:
     """A Latin name in a Persian text has none. Serbian is written in both its scripts."""
-    in_latin = language in SCRIPTS["LATIN",]
-    return language in STEMMER_OF and (language == "sr" or in_latin == bool(LATIN_WORD.match(word)))
+    return language in STEMMER_OF and (language == "sr" or (language in IN_LATIN) == _is_latin(word))
 
 
-def own_stem(word: str, language: str) -> str:
-    """Of a word in lower case, with its accents.
+def _is_latin(word: str) -> bool:
+    return word < "\u0370" or "\u1e00" <= word < "\u1f00"
 
-    >>> own_stem("häusern", "de"), own_stem("élections", "fr"), own_stem("والاقتصاد", "ar") == own_stem("اقتصاد", "ar")
-    ('haus', 'elect', True)
+
+def own_stems(words: list[str], language: str) -> list[str]:
+    """Of words in lower case, with their accents. The stems are folded.
+
+    >>> own_stems(["häusern"], "de"), own_stems(["élections"], "fr"), own_stems(["والاقتصاد"], "ar") == ["اقتصاد"]
+    (['haus'], ['elect'], True)
     """
+    if not words:
+        return []
     if language in LIGHT:
-        found = LIGHT[language].fullmatch(fold(word))
-        return (found[1] if found else word).translate(FINAL_LETTERS)
-    return fold(snowball(STEMMER_OF[language])(word) or word)
+        found = [(LIGHT[language].fullmatch(word), word) for word in map(fold, words)]
+        return [(match[1] if match else word).translate(FINAL_LETTERS) for match, word in found]
+    stems = _STEMMERS.of(STEMMER_OF[language]).stemWords(words)
+    return [fold_composed(stem or word) for stem, word in zip(stems, words, strict=True)]
 
 
 def marked(stem: str, language: str) -> str:
@@ -94,10 +105,10 @@ def sought_stems(word: str, language: str) -> list[str]:
     """
     if not has_own_stem(word, language):
         return []
-    stem = own_stem(word, language)
-    again = own_stem(word[1:] if language == "he" and word.startswith(HEBREW_ARTICLE) else stem, language)
-    stems = [stem, fold(word), again] if len(again) == len(stem) - 1 >= SHORTEST_STEM else [stem, fold(word)]
-    return [marked(each, language) for each in stems]
+    stems = own_stems([word, *(re.sub(old, new, word) for old, new in OTHER_FORMS.get(language, ()))], language)
+    (again,) = own_stems(stems[:1], language)
+    stems += [fold(word), again] if len(again) == len(stems[0]) - 1 >= SHORTEST_STEM else [fold(word)]
+    return [marked(stem, language) for stem in stems]
 
 
 def without_clitics(word: str, language: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""English words that say nothing about a topic. Other languages rely on term statistics for this."""
+"""English words that say nothing about a topic. Those of other languages are in `language_data`."""
 
 STOP_WORDS = frozenset(
     """
@@ -14,3 +14,4 @@ STOP_WORDS = frozenset(
     whether which while who whom whose why will with within without would wouldn yet you your yours yourself
     """.split()  # noqa: SIM905 (a list of strings would take four times the room)
 )
+CONJUNCTIONS = frozenset(["and", "or", "und", "oder", "et", "ou", "y", "o", "e", "и"])  # as in "Windows 10 and 11"

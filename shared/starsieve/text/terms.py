@@ -15,7 +15,7 @@ from starsieve.text.weighting import MOST_COUNTED
 
 # What one occurrence adds, before those of one term are merged.
 OCCURRENCE = np.dtype([("term", "u4"), ("row", "i4"), ("start", "i4"), ("kind", "u1"), ("rarity", "u1")], align=True)
-MOST_PER_TOKEN = 12
+MOST_PER_TOKEN, MOST_PER_NUMBER = 12, 3
 # What the table cannot say: numbers and symbols are fairly rare, and identifiers very.
 NUMBER_RARITY, IDENTIFIER_RARITY = 9 * RARITY_PER_BIT, 14 * RARITY_PER_BIT
 COMMONER_IN_WORDS = 3 * RARITY_PER_BIT  # a character occurs in other words too
@@ -24,7 +24,8 @@ COMMONER_IN_WORDS = 3 * RARITY_PER_BIT  # a character occurs in other words too
 def gather(reading: Reading, plain: Flags | None = None) -> tuple[Records, Longs]:
     """Page i has the terms from `starts[i]` to `starts[i + 1]`. The words of `plain` pages get no stems."""
     found, words = reading.tokens, reading.words
-    terms, starts = np.empty(3 * len(found.joined.points), TERM), np.zeros_like(found.starts)
+    room = MOST_PER_NUMBER * len(found.rows) + int(words.entries["other_count"][words.of_token].sum())
+    terms, starts = np.empty(room, TERM), np.zeros_like(found.starts)
     places = np.zeros(_table_size(np.diff(found.starts).max(initial=0)), np.int32)
     _gather(
         *(found.joined.points, KINDS, FOLDS, LETTERS, found.rows, found.starts, reading.edges, reading.foreign),
@@ -167,8 +168,8 @@ def _gather(
             elif token["kind"] == tokens.COMPOUND:
                 continue
             elif identifiers.has_digit(points, kinds, token["start"], token["end"]):
-                after_stop_word = i > 0 and is_stop_word(entries[words[i - 1]], foreign[page])
-                identifiers.read(points, kinds, folds, letters, own, i, after_stop_word, state)
+                before = entries[words[i - 1] if i else NO_WORD]
+                identifiers.read(points, kinds, folds, letters, own, i, before, foreign[page], state)
                 count = _note_number(token, state, noted)
             elif token["kind"] != tokens.FRAGMENT:  # a symbol, or C++
                 count = _note(noted, 0, token["hash"], records.WORD, NUMBER_RARITY, 0, token["start"])

@@ -9,7 +9,7 @@ import numpy as np
 from starsieve.kernels.compiled import Bytes, Ints, Longs, Records, Terms, lean_kernel, step
 from starsieve.kernels.hashing import Joined, finish, join, mix
 from starsieve.text import characters
-from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACED, fold
+from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACED, fold_composed
 from starsieve.text.characters import composed as composed
 
 # Tokens up to FRAGMENT follow one another, and phrases are matched against them. The others overlap these.
@@ -41,7 +41,7 @@ def scan(joined: Joined) -> Tokens:
     """For texts that are composed already."""
     if joined.text.isascii():
         characters.learn(_ASCII)
-        most = 2 * len(joined.points)
+        most = len(joined.points)
     else:
         characters.learn(joined.points)
         most = 3 * len(joined.points)
@@ -67,8 +67,8 @@ def spellings(tokens: Tokens, rows: Longs) -> list[str]:
     text, chosen = tokens.joined.text, tokens.rows[rows]
     words = [text[start:end] for start, end in zip(chosen["start"].tolist(), chosen["end"].tolist(), strict=True)]
     for i in np.flatnonzero(chosen["kind"] == SPELLING).tolist():
-        words[i] = words[i].translate(SPELLED_OUT) if chosen[i]["accents"] else JOINER.sub("", fold(words[i]))
-    return list(map(fold, words))
+        words[i] = words[i].translate(SPELLED_OUT) if chosen[i]["accents"] else JOINER.sub("", fold_composed(words[i]))
+    return fold_composed("\n".join(words)).split("\n") if words else []
 
 
 _ASCII = join(["".join(map(chr, range(128)))]).points
@@ -158,7 +158,8 @@ def _scan_compound(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Reco
             if kind == WORD and spelled_out != state:
                 count = _emit(rows, count, spelled_out, at, end, SPELLING)
                 rows[count - 1]["accents"] = accents | 1
-        if letters and (parts == 2 or (parts > 2 and not goes_on)):  # the first two as well: Node.js-based
+        is_whole = parts == 2 or (parts > 2 and not goes_on)  # the first two as well: Node.js-based
+        if is_whole and letters and (kind != CODE or word_digits > 0):
             count = _emit(rows, count, _respell(points, first, end, kinds, folds, False), first, end, SPELLING)
         if not goes_on:
             break
