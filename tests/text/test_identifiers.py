@@ -20,6 +20,7 @@ def shared_kinds(keywords, text):
         ("APT28", "APT-28 strikes again"),
         ("APT-28", "The anti-APT28 measures"),
         ("APT28", "The group APT 28 is back"),
+        ("COVID-19-related", "New COVID-19 cases"),
         ("covid19", "New COVID-19 cases"),
         ("Windows 11", "How to install windows\u00a011 today"),
         ("Windows 11", "It affects Windows 10 and 11"),

@@ -160,6 +160,7 @@ def test_stop_words_are_those_of_the_language():
         ("Kosovo war", ["Kosovo", "war"]),
         ("Bin Laden", ["Bin", "Laden"]),
         ("die casting", ["die", "casting"]),
+        ("war, Kriegsverbrechen", ["war", "Kriegsverbrechen"]),
         ("MIT", ["MIT"]),
         ("war", ["war"]),
     ],

@@ -14,8 +14,8 @@ from starsieve.query.index import ConditionIndex
 from starsieve.query.multimap import LOW
 from starsieve.query.tree import AllOf, AnyOf, Atom, Between, Near, Node, Not, Value, Words, asked_for, atoms_of
 from starsieve.text.analysis import analyse, unpack
+from starsieve.text.characters import composed
 from starsieve.text.pages import Page
-from starsieve.text.tokens import composed
 
 Span = tuple[int, int]
 MOST_NAMED = 6  # alternatives in one sentence

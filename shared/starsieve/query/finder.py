@@ -18,8 +18,9 @@ from starsieve.query.proximity import NearFinder
 from starsieve.query.scan import Hits, Scan, gathered
 from starsieve.query.tree import Atom, Indicator, Near, Node, Words
 from starsieve.text.analysis import Analyses
+from starsieve.text.characters import composed
 from starsieve.text.pages import Page
-from starsieve.text.tokens import WORD, Tokens, composed, tokenise
+from starsieve.text.tokens import WORD, Tokens, tokenise
 from starsieve.text.word_terms import token_terms
 
 NOWHERE = 2**31 - 1  # the start and the end of what is not in the text: a field's value, or a link's address

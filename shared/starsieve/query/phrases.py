@@ -14,7 +14,8 @@ from starsieve.query.scan import ANY_JOINT, Hits, Scan, gathered
 from starsieve.query.tree import Words
 from starsieve.query.trie import Trie
 from starsieve.query.wildcards import WildcardFinder
-from starsieve.text.tokens import FRAGMENT, SPELLING, composed, tokenise
+from starsieve.text.characters import composed
+from starsieve.text.tokens import FRAGMENT, SPELLING, tokenise
 
 # A word's key in the trie is its token's hash, its number as a word in any inflection, or this plus a wildcard's.
 WILDCARD = 2**32

@@ -9,8 +9,8 @@ import orjson
 from starsieve.kernels.compiled import Longs
 from starsieve.kernels.hashing import Joined, fingerprints, join
 from starsieve.messages import DocumentId
+from starsieve.text.characters import composed
 from starsieve.text.pages import Page
-from starsieve.text.tokens import composed
 
 
 class Sheet(NamedTuple):

@@ -19,7 +19,7 @@ from starsieve.text.pages import Page
 from starsieve.text.pooling import describe
 from starsieve.text.reading import read, slices
 from starsieve.text.records import DOCUMENT, TERM
-from starsieve.text.signatures import sign_all
+from starsieve.text.signatures import sign
 from starsieve.text.terms import gather
 
 LIBRARIES = ("PyStemmer", "anyascii", "OpenCC", "langcodes")
@@ -62,7 +62,7 @@ def unpack(analyses: Sequence[bytes]) -> Analyses:
 def _analyse(pages: Sequence[Page]) -> list[bytes]:
     reading, documents = read(pages), np.zeros(len(pages), DOCUMENT)
     describe(reading, documents)
-    sign_all(reading.tokens, reading.edges[2::3] - 1, documents)
+    sign(reading.tokens, reading.edges[2::3] - 1, documents)
     terms, starts = gather(reading)
     heads, tails = documents.view(np.uint8).tobytes(), terms.view(np.uint8).tobytes()
     size, ends = DOCUMENT.itemsize, (starts * TERM.itemsize).tolist()

@@ -58,7 +58,8 @@ def _first_parts(language: str) -> dict[str, str]:
 
 def _fewest_pieces(word: str, language: str) -> list[tuple[str, str]]:
     """Each as it stands in the word, and as a word of its own. Of equal choices, the one whose shortest is longest."""
-    firsts, lasts, best = _first_parts(language), word_list("parts", language), []
+    firsts, lasts = _first_parts(language), word_list("parts", language)
+    best: list[tuple[str, str]] = []
     reached: dict[int, list[tuple[str, str]]] = {0: []}
     for start in range(len(word) - 1):
         if start not in reached:

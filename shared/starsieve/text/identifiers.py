@@ -50,7 +50,7 @@ def is_acronym(points: Terms, letters: Records, tokens: Records, i: int) -> bool
         if near != i and tokens[near]["kind"] == WORD:
             in_capitals = is_capital(points[tokens[near]["end"] - 1], letters)
             loud, quiet = loud + in_capitals, quiet + (not in_capitals)
-    return tokens[i]["kind"] != WORD or loud < 2 or loud < quiet  # type: ignore[no-any-return]
+    return tokens[i]["kind"] != WORD or loud < 2 or loud < quiet
 
 
 @step
@@ -59,7 +59,7 @@ def is_extension(points: Terms, kinds: Bytes, letters: Records, start: int, end:
     if points[start - 1] != DOT or not 2 <= end - start <= LONGEST_EXTENSION or points[start - 2] == DOT:
         return False
     if kinds[points[start - 2]] == LETTER:
-        return kinds[points[start - 3]] == LETTER and _capitals(points, letters, start, end) == end - start  # type: ignore[no-any-return]
+        return kinds[points[start - 3]] == LETTER and _capitals(points, letters, start, end) == end - start
     return kinds[points[start - 2]] != DIGIT  # type: ignore[no-any-return]
 
 
@@ -85,7 +85,7 @@ def _is_version(points: Terms, kinds: Bytes, start: int, end: int) -> bool:
         return points[start] | 32 == SMALL_V and points[end] == DOT and kinds[points[start + 1]] == DIGIT  # type: ignore[no-any-return]
     goes_on = points[end] in (COMMA, COLON) and kinds[points[end + 1]] == DIGIT
     is_number = end - start <= LONGEST_VERSION and kinds[points[end - 1]] == DIGIT
-    return is_number and not goes_on and points[end] != PER_CENT  # type: ignore[no-any-return]
+    return is_number and not goes_on and points[end] != PER_CENT
 
 
 @step

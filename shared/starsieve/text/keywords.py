@@ -1,5 +1,6 @@
 """A profile's keywords, as the terms by which they meet pages in any language that they may be in."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from starsieve.text.lexicon import NO_WORD
 from starsieve.text.pages import Page
 from starsieve.text.pooling import describe
 from starsieve.text.reading import Reading, read
-from starsieve.text.records import DOCUMENT, IDENTIFIER, INCIDENTAL, KEYWORD_TERM
+from starsieve.text.records import DOCUMENT, FAMILY, IDENTIFIER, INCIDENTAL, KEYWORD_TERM
 from starsieve.text.stemming import terms_of
 from starsieve.text.terms import gather
 from starsieve.text.tokens import tokenise
@@ -92,9 +93,11 @@ def _without_stop_words(keywords: list[_Keyword], text: str, guesses: Guesses) -
     if chances.get("en", 0) > ENGLISH_CHANCE:
         return keywords
 
+    listed = {entry.strip() for entry in re.split("[\n,;]", text)}  # as in "war, Krieg, guerre"
+
     def is_stop_word(word: str) -> bool:
         chance = sum(chance for code, chance in chances.items() if lower(word) in word_list("stop", code))
-        return chance > 0.5 and not word.isupper()
+        return chance > 0.5 and not word.isupper() and word not in listed
 
     return [keyword for keyword in keywords if not is_stop_word(text[keyword.start : keyword.end])] or keywords
 
@@ -107,7 +110,10 @@ def _with_wholes_for_pieces(keywords: list[_Keyword], text: str) -> list[_Keywor
     for whole in keywords:
         inside = (piece for start in range(whole.start, whole.end) for piece in starting.get(start, ()))
         pieces = [piece for piece in inside if piece.end <= whole.end and piece is not whole]
-        if whole.is_of(IDENTIFIER) or "&" in text[whole.start : whole.end]:
+        ends_in_word = any(piece.end == whole.end and piece.is_of(records.WORD) for piece in pieces)
+        if ends_in_word and any(piece.is_of(FAMILY) for piece in pieces):  # COVID-19-related
+            dropped.add(id(whole))
+        elif whole.is_of(IDENTIFIER) or "&" in text[whole.start : whole.end]:
             for piece in pieces:
                 is_long = piece.end - piece.start >= SHORTEST_NAME
                 if not (piece.is_of(records.WORD) and (is_long or text[piece.end] == " ")):

@@ -12,19 +12,19 @@ BRIEF_DISTANCE = 20  # a duplicate's brief differs in at most the hashes that di
 MULTIPLIERS = np.array([(0x9E3779B1 * (2 * i + 1) ** 3) % 2**32 for i in range(HASHES)], np.uint32)
 
 
-def sign_all(tokens: Tokens, text_ends: Longs, documents: Records) -> None:
+def sign(tokens: Tokens, text_ends: Longs, documents: Records) -> None:
+    """Fill in `signature`, a byte of each least hash, and `brief`, a bit of each."""
     _sign_all(tokens.rows, tokens.starts, text_ends, np.empty(HASHES, np.uint32), documents)
 
 
 @lean_kernel
 def _sign_all(tokens: Records, starts: Longs, text_ends: Longs, least: Terms, documents: Records) -> None:
     for i in range(len(documents)):
-        sign(tokens[starts[i] : starts[i + 1]], text_ends[i], least, documents[i])
+        _sign(tokens[starts[i] : starts[i + 1]], text_ends[i], least, documents[i])
 
 
 @step
-def sign(tokens: Records, text_end: int, least: Terms, document: Record) -> None:
-    """Fill in `signature`, a byte of each least hash, and `brief`, a bit of each."""
+def _sign(tokens: Records, text_end: int, least: Terms, document: Record) -> None:
     least[:] = 2**32 - 1
     before = 0
     for i in range(len(tokens)):

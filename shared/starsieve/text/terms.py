@@ -27,11 +27,14 @@ def gather(reading: Reading, plain: Flags | None = None) -> tuple[Records, Longs
     room = MOST_PER_NUMBER * len(found.rows) + int(words.entries["other_count"][words.of_token].sum())
     terms, starts = np.empty(room, TERM), np.zeros_like(found.starts)
     places = np.zeros(_table_size(np.diff(found.starts).max(initial=0)), np.int32)
+    scratch = (np.empty(MOST_PER_TOKEN, OCCURRENCE), np.zeros(1, identifiers.STATE), places)
     _gather(
         *(found.joined.points, KINDS, FOLDS, LETTERS, found.rows, found.starts, reading.edges, reading.foreign),
         *(words.of_token, words.entries, words.others, reading.pieces),
         np.zeros_like(reading.foreign) if plain is None else plain,
-        *(np.empty(MOST_PER_TOKEN, OCCURRENCE), np.zeros(1, identifiers.STATE), places, terms, starts),
+        *scratch,
+        terms,
+        starts,
     )
     return terms[: starts[-1]], starts
 
@@ -165,8 +168,6 @@ def _gather(
                 while pieces[piece]["end"] < token["end"]:
                     piece += 1
                 count = _note_characters(token, pieces[piece], noted) * (token["kind"] != tokens.FRAGMENT)
-            elif token["kind"] == tokens.COMPOUND:
-                continue
             elif identifiers.has_digit(points, kinds, token["start"], token["end"]):
                 before = entries[words[i - 1] if i else NO_WORD]
                 identifiers.read(points, kinds, folds, letters, own, i, before, foreign[page], state)

@@ -9,12 +9,11 @@ import numpy as np
 from starsieve.kernels.compiled import Bytes, Ints, Longs, Records, Terms, lean_kernel, step
 from starsieve.kernels.hashing import Joined, finish, join, mix
 from starsieve.text import characters
-from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACED, fold_composed
-from starsieve.text.characters import composed as composed
+from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACED, composed, fold_composed
 
 # Tokens up to FRAGMENT follow one another, and phrases are matched against them. The others overlap these.
 # A SPELLING follows the tokens that it covers, and has their hash if written as one word: Node.js, APT-28, München.
-WORD, CODE, NUMBER, CHARACTER, FRAGMENT, COMPOUND, GRAM, SPELLING = range(8)
+WORD, CODE, NUMBER, CHARACTER, FRAGMENT, GRAM, SPELLING = range(7)
 # `hash` is that of the folded spelling. `accents` tells apart the ways to write it, and is 0 for ASCII.
 TOKEN = np.dtype([("hash", "i8"), ("start", "i4"), ("end", "i4"), ("kind", "i4"), ("accents", "u4")], align=True)
 SEED = 0x2545F491
@@ -131,9 +130,9 @@ def _is_alphanumeric(kind: int) -> bool:
 
 
 @step
-def _scan_compound(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Records, count: int) -> tuple[int, int]:
-    """Words joined by . - or _ are a token each, and one more together if they look like a name: F-16, node.js."""
-    first, whole, parts, letters, digits, dotted = at, SEED, 0, False, False, False
+def _scan_chain(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Records, count: int) -> tuple[int, int]:
+    """Words joined by . - or _ are a token each, and a SPELLING together if they have a letter: F-16, node.js."""
+    first, parts, letters, dotted = at, 0, False, False
     while True:
         state, end, word_digits, accents = _scan_word(points, at, kinds, folds)
         if (points[np.uint64(end)] <= SPACE_POINT) & (word_digits | accents | parts == 0):  # most words are this plain
@@ -146,8 +145,7 @@ def _scan_compound(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Reco
             state, end, kind = mix(state, PLUS), end + 2, CODE
         elif kind == WORD and after == SHARP and end - at == 1:  # C#
             state, end, kind = mix(state, SHARP), end + 1, CODE
-        whole, parts = mix(whole, state), parts + 1
-        letters, digits = letters or kind <= CODE, digits or word_digits > 0
+        parts, letters = parts + 1, letters or kind <= CODE
         goes_on = after in (DOT, HYPHEN, UNDERSCORE) and _is_alphanumeric(kinds[points[end + 1]])
         goes_on |= after == AMPERSAND and end - at <= 2 and kind == WORD and kinds[points[end + 1]] == LETTER  # AT&T
         is_initial = end - at == 1 and (dotted or (goes_on and after == DOT))  # as in U.K.
@@ -162,11 +160,8 @@ def _scan_compound(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Reco
         if is_whole and letters and (kind != CODE or word_digits > 0):
             count = _emit(rows, count, _respell(points, first, end, kinds, folds, False), first, end, SPELLING)
         if not goes_on:
-            break
+            return end, count
         at, dotted = end + 1, dotted or after == DOT
-    if parts > 1 and ((letters and (digits or dotted)) or (dotted and parts > 2)):
-        count = _emit(rows, count, whole, first, end, COMPOUND)
-    return end, count
 
 
 @lean_kernel
@@ -179,7 +174,7 @@ def _scan(points: Terms, texts: Longs, kinds: Bytes, folds: Ints, rows: Records,
             if kind <= IGNORED:
                 at += 1
             elif _is_alphanumeric(kind):
-                at, count = _scan_compound(points, at, kinds, folds, rows, count)
+                at, count = _scan_chain(points, at, kinds, folds, rows, count)
             else:
                 # Scripts without spaces: ideographs count alone and in pairs, other letters in pairs and triples.
                 state = mix(SEED, folds[points[at], 0])
