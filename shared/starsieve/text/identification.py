@@ -63,12 +63,8 @@ def identify(tokens: Tokens, ends: Longs | None = None) -> Guesses:
     """`ends` are the positions at which to stop reading each text."""
     count = len(tokens.starts) - 1
     scripts, chances = np.empty(count, np.int64), np.empty((count, WIDTH), np.float32)
-    rows, costs = _model()
-    _identify(
-        *(tokens.joined.points, tokens.rows, tokens.starts, tokens.joined.starts[1:] if ends is None else ends),
-        *(characters.LETTERS, rows, costs, PRIOR_COSTS, scripts, chances),
-        np.empty(WIDTH, np.int32),
-    )
+    texts = (tokens.joined.points, tokens.rows, tokens.starts, tokens.joined.starts[1:] if ends is None else ends)
+    _identify(*texts, characters.LETTERS, *_model(), PRIOR_COSTS, scripts, chances, np.empty(WIDTH, np.int32))
     return Guesses(FIRST_LANGUAGE[scripts], chances)
 
 
