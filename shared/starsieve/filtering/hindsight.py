@@ -77,7 +77,7 @@ class Hindsight:
     def set_delivered(self, reader: Reader, doc_id: DocumentId, score: float | None) -> None:
         key, activity, log = key_of(doc_id), self._table.activity[reader.row], self._table.log_in_order(reader)
         if score is None and key in log["key"]:
-            erased = np.array([(0, 0, 0, 0, NO_SLOT, 0)] * (activity["deliveries"] > DELIVERIES), DELIVERY)
+            erased = np.array([(0, 0, 0, 0, NO_SLOT, 0)] * int(activity["deliveries"] > DELIVERIES), DELIVERY)
             log = np.concatenate([erased, np.delete(log, np.flatnonzero(log["key"] == key)[-1])])
             activity["deliveries"] -= 1
             self._table.attach(reader, "log", np.roll(log, activity["deliveries"] % DELIVERIES))
