@@ -12,7 +12,7 @@ CASES = [
     ("Disney+", ["on Disney+ now"], ["Disney films"]),
     ("AT&T", ["AT&T's", "at&t"], ["at T", "at t-mobile"]),
     ("S&P 500", ["the S&P 500 fell"], ["S P 500", "S&P 5000"]),
-    ("Johnson & Johnson", ["Johnson & Johnson", "Johnson&Johnson"], ["Johnson"]),
+    ("Johnson & Johnson", ["Johnson & Johnson", "Johnson&Johnson", "Johnson and Johnson"], ["Johnson"]),
     ("U.S.", ["the U.S. said", "the US said"], ["give us", "u s"]),
     ("O'Brien", ["O’Brien's", "OBrien"], ["o, Brien"]),
     ("Coca-Cola", ["coca cola", "CocaCola", "Coca‑Cola"], ["coca, cola"]),
@@ -28,6 +28,9 @@ CASES = [
     ("Windows 11", ["windows 11.", "Windows11"], ["Windows 7", "Windows 110"]),
     ("GPT-4", ["GPT-4.", "GPT4"], ["GPT-4.5", "GPT-4o"]),
     ("5.6.1", ["xz 5.6.1.", "xz-5.6.1", "v5.6.1"], ["5.6.10", "15.6.1", "5.6.1.2", "4.5.6.1", "5 6 1", "5-6-1"]),
+    ("T1059", ["T1059.001"], ["T10590"]),
+    (f"sha256:{SHA}", [SHA], ["sha256"]),
+    ("<bob@evil.example>", ["bob[at]evil.example"], ["bob@evil.example.org"]),
     ("#oil", ["#Oil!", "＃oil"], ["oil", "#oilprice", "#oil_price"]),
     ("@acme", ["cc @ACME."], ["acme", "me@acme.com", "@acme_help"]),
     ("$AAPL", ["buy $aapl"], ["AAPL"]),
@@ -59,7 +62,11 @@ CASES = [
     ("evil.example/pay", ["https://www.evil.example/pay/now", "(evil.example/pay)."], ["evil.example/payroll"]),
     ("bob@evil.example", ["<Bob@Evil.example>", "bob[at]evil[.]example"], ["jim.bob@evil.example", "evil.example"]),
     ("@evil.example", ["bob@evil.example"], ["evil.example"]),
-    ("10.0.0.1", ["10.0.0.1:80", "10[.]0[.]0[.]1", "010.0.0.001."], ["10.0.0.10", "110.0.0.1", "10.0.0.1.5"]),
+    (
+        "10.0.0.1",
+        ["10.0.0.1:80", "10[.]0[.]0[.]1", "010.0.0.001.", "访问10.0.0.1获取"],
+        ["10.0.0.10", "110.0.0.1", "10.0.0.1.5"],
+    ),
     ("10.0.0.1:443", ["at 10.0.0.1:443."], ["10.0.0.1", "10.0.0.1:4433"]),
     ("192.0.2.0/24", ["192.0.2.255", "192.0.2[.]7", "::ffff:192.0.2.1"], ["192.0.3.1", "192.0.2.256", "192.0.2"]),
     ("192.0.2.*", ["192.0.2.9"], ["192.0.20.9"]),
@@ -88,6 +95,14 @@ def test_the_place_of_a_defanged_name_is_that_in_the_text():
     found = findings([text], always=["evil.example"])
     [(start, end)] = found.matches(found.watched)[1]
     assert f"\n{text}"[start:end] == "b [dot] evil(.)example"
+
+
+@pytest.mark.parametrize("entry", ["evil.example", "evil.example/a", "192.0.2.0/24", "*a*a*a*b", "a NEAR/5 z"])
+def test_long_runs_of_one_character_are_read_to_their_end(entry):
+    """Any step that is quadratic would take hours on these."""
+    ending = " evil.example/a 192.0.2.1 aaab a z"
+    texts = [f"{start}{piece * 300_000}.-{ending}" for start, piece in (("a.", "a"), ("", "a."), ("", ":"), ("", "1"))]
+    assert findings(texts, always=[entry]).watched.tolist() == [i << 32 for i in range(4)]
 
 
 def test_a_long_watch_list():

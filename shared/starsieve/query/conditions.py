@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from starsieve.messages import Profile
-from starsieve.query import prose
-from starsieve.query.entries import Notes, read_entry, read_query, without_wildcards
 from starsieve.query.fields import LANGUAGE, has_value, where_clauses
 from starsieve.query.mistakes import Mistake, invalid
+from starsieve.query.syntax import prose
+from starsieve.query.syntax.entries import Notes, read_entry, read_query, without_wildcards
 from starsieve.query.tree import AllOf, AnyOf, Atom, Between, Node, Not, Value, Words, asked_for, atoms_of, joined
 from starsieve.text.languages import identifiable
 

@@ -9,7 +9,7 @@ from itertools import accumulate
 from starsieve.messages import Profile
 from starsieve.query.conditions import STAGE_NAMES, Conditions, compile_conditions
 from starsieve.query.fields import HOST, LANGUAGE, META, values_of
-from starsieve.query.finder import NOWHERE, AtomFinder
+from starsieve.query.finding.finder import NOWHERE, AtomFinder
 from starsieve.query.index import ConditionIndex
 from starsieve.query.multimap import LOW
 from starsieve.query.tree import AllOf, AnyOf, Atom, Between, Near, Node, Not, Value, Words, asked_for, atoms_of

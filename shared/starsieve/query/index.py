@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from starsieve.kernels.compiled import Ints, Longs
 from starsieve.query.conditions import MET, QUERY, Conditions
-from starsieve.query.finder import NOWHERE, AtomFinder, Found
+from starsieve.query.finding.finder import NOWHERE, AtomFinder, Found
 from starsieve.query.multimap import LOW, Multimap, distinct
 from starsieve.query.programs import Programs, ending
 from starsieve.query.tree import asked_for, atoms_of, given_any, triggers

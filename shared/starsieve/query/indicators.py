@@ -17,12 +17,25 @@ from starsieve.query.mistakes import Mistake
 Network = tuple[int, int]
 Key = str | Network
 
-PRIVATE_TLDS = {"example", "test", "invalid", "localhost", "local", "internal", "onion", "i2p", "bit", "lan", "corp"}
+PRIVATE_TLDS = {
+    "example",
+    "test",
+    "invalid",
+    "localhost",
+    "local",
+    "internal",
+    "onion",
+    "i2p",
+    "bit",
+    "lan",
+    "corp",
+    "tld",
+}
 LONGEST_HOST = 253
 IPV4_IN_IPV6 = 0xFFFF << 32
 
 DEFANGED = re.compile(r"[\[({] ?(\.|dot|@|at|://|:|/) ?[\])}] ?|\\(\.)", re.IGNORECASE)
-SPELLED_OUT = {"dot": ".", "at": "@"}
+SIGNS_IN_WORDS = {"dot": ".", "at": "@"}
 LABEL = rf"(?:[^\W{UNSPACED}]|-)++"
 MAILBOX = rf"(?:[^\W{UNSPACED}]|[-.+%])++"
 IPV4 = r"\d{1,3}(?:\.\d{1,3}){3}"
@@ -52,7 +65,7 @@ def refanged_with_shifts(text: str) -> tuple[str, list[int], list[int]]:
         before = text[done : found.start()]
         # A space after the sign belongs to it only if one stands before it too.
         end = found.end() - (found[0].endswith(" ") and not before.endswith(" "))
-        pieces += [before.removesuffix(" "), SPELLED_OUT.get(sign.lower(), sign)]
+        pieces += [before.removesuffix(" "), SIGNS_IN_WORDS.get(sign.lower(), sign)]
         places.append(places[-1] + len(pieces[-2]) + len(pieces[-1]))
         shifts.append(end - places[-1])
         done = end
@@ -65,7 +78,7 @@ def indicator_keys(written: str) -> tuple[Key, ...]:
     >>> indicator_keys("Evil[.]Example"), indicator_keys("Node.js")
     (('evil.example',), ())
     """
-    text = refanged(written) if DEFANGED.search(written) else written
+    text = (refanged(written) if DEFANGED.search(written) else written).strip("<>\ufeff\u200b")
     if "." not in text and ":" not in text:
         return ()
     if networks := _networks(text):

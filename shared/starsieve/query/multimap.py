@@ -55,6 +55,14 @@ def distinct(numbers: Longs) -> Longs:
     return kept
 
 
+def within(ascending: Longs, wanted: Longs) -> tuple[Longs, Longs]:
+    """An index into `wanted` and one into `ascending`, for each pair of equal numbers."""
+    firsts = np.searchsorted(ascending, wanted)
+    counts = np.searchsorted(ascending, wanted, "right") - firsts
+    which = np.repeat(np.arange(len(wanted)), counts)
+    return which, (firsts - counts.cumsum() + counts)[which] + np.arange(len(which))
+
+
 def combined(first: Longs, second: Longs | int) -> Longs:
     """One key for each pair."""
     mixed: Hashes = (first.view(np.uint64) * GOLDEN + np.asarray(second).view(np.uint64)) * GOLDEN

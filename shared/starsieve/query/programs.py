@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from starsieve.kernels.compiled import Ints, Longs, lean_kernel, step
-from starsieve.query.finder import Found
+from starsieve.query.finding.finder import Found
 from starsieve.query.multimap import LOW
 from starsieve.query.tree import AllOf, AnyOf, Atom, Node, Not
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from starsieve.query.multimap import LOW, Multimap
-from starsieve.query.scan import Hits, Scan
+from starsieve.kernels.compiled import Longs
+from starsieve.query.finding.scan import Hits, Scan
+from starsieve.query.multimap import LOW, Multimap, within
 
 
 class NearFinder:
@@ -23,9 +24,9 @@ class NearFinder:
         self._nears.extend((atom, distance))
 
     def find(self, scan: Scan, hits: Hits) -> Hits:
-        indices, sides = self._sides.find(hits.found)
-        order = np.argsort(sides << 32 | hits.starts[indices])
-        sides, hits = sides[order], hits.only(indices[order])
+        sides, hits = self._with_both_sides(scan, hits)
+        order = np.argsort(sides << 32 | hits.starts)
+        sides, hits = sides[order], hits.only(order)
         places = np.append(sides << 32 | hits.starts, -1)
         following = places[np.searchsorted(places[:-1], (sides ^ 1) << 32 | hits.ends)]
         paired = following >> 32 == sides ^ 1
@@ -34,3 +35,15 @@ class NearFinder:
         between = scan.half_words_before(following) - scan.half_words_before(hits.ends)
         close = (between <= 2 * distances) & (scan.text_at(following) == scan.text_at(hits.starts))
         return hits._replace(found=atoms).only(close)
+
+    def _with_both_sides(self, scan: Scan, hits: Hits) -> tuple[Longs, Hits]:
+        """Each hit once for each side that it stands on, if its text has the other side too."""
+        keys = scan.text_at(hits.starts) << 32 | hits.found
+        order = np.argsort(keys)
+        keys = keys[order]
+        present = keys[np.diff(keys, prepend=-1) != 0]
+        indices, sides = self._sides.find(present & LOW)
+        in_texts = present[indices] >> 32 << 32 | sides
+        kept = np.isin(in_texts ^ 1, in_texts)
+        which, places = within(keys, present[indices[kept]])
+        return sides[kept][which], hits.only(order[places])

@@ -3,10 +3,10 @@
 import re
 from itertools import groupby
 
-from starsieve.query.dialects import FOREIGN
 from starsieve.query.indicators import indicator_keys
 from starsieve.query.letters import ALPHANUMERIC, LETTER
-from starsieve.query.syntax import FIELD, PHRASE, QUOTES
+from starsieve.query.syntax.dialects import FOREIGN
+from starsieve.query.syntax.parser import FIELD, PHRASE, QUOTES
 from starsieve.text.word_terms import is_stop_word
 
 QUOTED = re.compile(PHRASE)

@@ -8,14 +8,14 @@ from urllib.parse import unquote
 import numpy as np
 
 from starsieve.kernels.compiled import Longs
-from starsieve.query.addresses import AddressFinder
 from starsieve.query.fields import FieldFinder
-from starsieve.query.inflections import InflectionFinder
+from starsieve.query.finding.addresses import AddressFinder
+from starsieve.query.finding.inflections import InflectionFinder
+from starsieve.query.finding.phrases import PhraseFinder
+from starsieve.query.finding.planning import NO_SIGN, ScanPlanner
+from starsieve.query.finding.proximity import NearFinder
+from starsieve.query.finding.scan import Hits, Scan, gathered
 from starsieve.query.multimap import LOW
-from starsieve.query.phrases import PhraseFinder
-from starsieve.query.planning import NO_SIGN, ScanPlanner
-from starsieve.query.proximity import NearFinder
-from starsieve.query.scan import Hits, Scan, gathered
 from starsieve.query.tree import Atom, Indicator, Near, Node, Words
 from starsieve.text.analysis import Analyses
 from starsieve.text.characters import composed
@@ -23,6 +23,7 @@ from starsieve.text.pages import Page
 from starsieve.text.tokens import WORD, Tokens, tokenise
 from starsieve.text.word_terms import token_terms
 
+SCANNED_AT_ONCE = 2**21  # characters; bounds the memory that tokens take
 NOWHERE = 2**31 - 1  # the start and the end of what is not in the text: a field's value, or a link's address
 
 
@@ -76,10 +77,11 @@ class AtomFinder:
             chosen = np.arange(len(pages))
         else:
             chosen = self._planner.pages_to_scan(found.keys >> 32, found.keys & LOW, languages, len(self))
-        if len(chosen):
-            found = _joined([found, self._scan(pages, languages, chosen, addresses, everything)])
+        sizes = np.cumsum([len(pages[i].title) + len(pages[i].text) for i in chosen.tolist()]) // SCANNED_AT_ONCE
+        parts = np.split(chosen, np.flatnonzero(np.diff(sizes)) + 1) if len(chosen) else []
+        scanned = [self._scan(pages, languages, part, addresses, everything) for part in parts]
         fields = np.fromiter(self._fields.find(pages, languages), np.int64)
-        return _joined([found, Found(fields, np.full_like(fields, NOWHERE << 32 | NOWHERE))])
+        return _joined([found, *scanned, Found(fields, np.full_like(fields, NOWHERE << 32 | NOWHERE))])
 
     def _add(self, atom: Atom) -> int:
         number = self._numbers[atom] = len(self._in_title)

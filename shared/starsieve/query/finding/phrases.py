@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from starsieve.kernels.compiled import Longs
+from starsieve.query.finding.names import ANYWHERE, Surroundings, spellings
+from starsieve.query.finding.scan import ANY_JOINT, Hits, Scan, gathered
+from starsieve.query.finding.trie import Trie
+from starsieve.query.finding.wildcards import WildcardFinder
 from starsieve.query.letters import LETTER
 from starsieve.query.multimap import Multimap
-from starsieve.query.names import ANYWHERE, Surroundings, spellings
-from starsieve.query.scan import ANY_JOINT, Hits, Scan, gathered
 from starsieve.query.tree import Words
-from starsieve.query.trie import Trie
-from starsieve.query.wildcards import WildcardFinder
 from starsieve.text.characters import composed
-from starsieve.text.tokens import FRAGMENT, SPELLING, tokenise
+from starsieve.text.tokens import FRAGMENT, SPELLED_OUT, SPELLING, tokenise
 
 # A word's key in the trie is its token's hash, its number as a word in any inflection, or this plus a wildcard's.
 WILDCARD = 2**32
@@ -61,7 +61,9 @@ class PhraseFinder:
         joints = np.where(spaced, ANY_JOINT, scan.joints(np.roll(ends, 1), starts))
         wild = np.unique(np.searchsorted(starts, _places("[*?]", written), "right") - 1)
         both = np.stack([scan.tokens.rows["hash"][scan.word_rows], scan.second_hashes()])
-        both[:, wild] = [WILDCARD + self._wildcards.add(written[starts[i] : ends[i]]) for i in wild]
+        for i in wild.tolist():
+            pattern = written[starts[i] : ends[i]].lower()
+            both[:, i] = [WILDCARD + self._wildcards.add(each) for each in (pattern, pattern.translate(SPELLED_OUT))]
         both[:, bounds[1:][[*inflected]] - 1] = [*inflected.values()]
         respelled = np.unique(scan.text_at(starts[both[0] != both[1]]))
         for keys, chosen in zip(both, (np.flatnonzero(lengths), respelled), strict=True):

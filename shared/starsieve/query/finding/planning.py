@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence, Set
 import numpy as np
 
 from starsieve.kernels.compiled import Flags, Longs
-from starsieve.query.inflections import InflectionFinder
+from starsieve.query.finding.inflections import InflectionFinder
 from starsieve.query.multimap import distinct
 from starsieve.query.tree import AllOf, AnyOf, Atom, Between, Near, Node, Value, atoms_of, triggers
 

@@ -4,18 +4,19 @@ import re
 
 from msgspec import Struct
 
+from starsieve.query.finding.wildcards import fits
 from starsieve.query.letters import ALPHANUMERIC, LETTER, UNSPACED
-from starsieve.query.wildcards import fits
 from starsieve.text.characters import fold
 
 JOINT = re.compile(rf"(?<={LETTER})[-‐‑._'’](?={ALPHANUMERIC})|(?<=\d)[-‐‑._](?={LETTER})|(?<={LETTER}{{3}}) (?=\d)")
 CODE = re.compile(rf"\b({LETTER}{{3,}})(\d{{1,4}})\b")
 INITIALS = re.compile(rf"(?<![\w.]){LETTER}(?:\.{LETTER})+(?!\w)")
-NEEDLESS_STAR = re.compile(rf"(?<=[{UNSPACED}])\*+|\*+(?=[{UNSPACED}])")
+# A star beside a script without spaces, and the kind of a hash.
+NEEDLESS = re.compile(rf"^(?i:md5|sha\d+):|(?<=[{UNSPACED}])\*+|\*+(?=[{UNSPACED}])")
 LEAD = re.compile(r"[.#@$＃＠/\\-](?=[\w*])")
 TRAIL = re.compile(r"(?<=\w)(?:\+{1,2}|[#%])$")
 V_OR_NOT = re.compile(r"(?<!\S)(?:[vV](?=\d+\.\d)|(?=\d+\.\d+\.\d))")
-VERSION = re.compile(rf"\d\.\d|{LETTER}[-‐‑_]?\d+$")
+VERSION = re.compile(rf"\d\.\d|{LETTER}[-‐‑_]?\d\d?$")
 
 
 class Surroundings(Struct, frozen=True, gc=False):
@@ -58,16 +59,17 @@ def spellings(name: str, exact: bool) -> dict[str, Surroundings]:
     """
     if not exact and (name.replace(" ", "").isalpha() or (name.isalnum() and len(name) > 24)):  # words, or a hash
         return {name: ANYWHERE}
-    name = NEEDLESS_STAR.sub("", name)
+    name = NEEDLESS.sub("", name)
     lead = fold(name[0]) if LEAD.match(name) else ""
     trail = found[0] if (found := TRAIL.search(name)) else ""
-    is_version = bool(VERSION.search(name))
+    is_version = bool(VERSION.search(name)) and not name.endswith("*")
     cases = (_cased(name) if exact else "", _cased(name) if lead == "." else "")
     around = _shared(lead, trail, is_version, "", *cases)
     initials = found[0].replace(".", "").upper() if "." in name and (found := INITIALS.search(name)) else ""
     others = {
         JOINT.sub("", name): _shared(lead, trail, is_version, initials, *cases),
         CODE.sub(r"\1-\2", name): around,
+        name.replace(" & ", " and "): around,
         V_OR_NOT.sub(lambda found: "" if found[0] else "v", name): around,
     }
     return {name: around} | {other: its for other, its in others.items() if other != name}

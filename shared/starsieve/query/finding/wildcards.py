@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from starsieve.kernels.hashing import MISSING, HashTable
+from starsieve.query.finding.scan import Hits, Scan
 from starsieve.query.multimap import Multimap
-from starsieve.query.scan import Hits, Scan
 from starsieve.text.characters import fold
 from starsieve.text.tokens import FRAGMENT, SPELLING, spellings
 

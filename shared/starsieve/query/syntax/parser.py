@@ -4,11 +4,11 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from starsieve.query.dialects import QUOTE_HINT, check_word
 from starsieve.query.fields import HOST, LANGUAGE, has_value, meta_path
 from starsieve.query.indicators import indicator_keys
 from starsieve.query.letters import has_words
 from starsieve.query.mistakes import Mistake
+from starsieve.query.syntax.dialects import QUOTE_HINT, check_word
 from starsieve.query.tree import AllOf, AnyOf, Indicator, Near, Node, Not, Words, joined
 
 if TYPE_CHECKING:

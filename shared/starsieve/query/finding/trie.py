@@ -4,8 +4,8 @@ import numpy as np
 
 from starsieve.kernels.compiled import Flags, Longs
 from starsieve.kernels.hashing import MISSING, HashTable
-from starsieve.query.multimap import SPARE, combined
-from starsieve.query.scan import ANY_JOINT, Hits, Scan, gathered
+from starsieve.query.finding.scan import ANY_JOINT, Hits, Scan, gathered
+from starsieve.query.multimap import SPARE, combined, within
 
 # What can happen at a node: a path ends, or goes on after any joint, or after a certain one.
 ENDS, GOES_ON, GOES_ON_JOINED = 1, 2, 4
@@ -56,11 +56,9 @@ class Trie:
 def _extended(scan: Scan, runs: Hits, marks: Longs, words: Hits) -> Hits:
     """Each run with each word that comes next."""
     following = scan.word_starts[np.searchsorted(scan.word_starts, runs.ends)]
-    first = np.searchsorted(words.starts, following)
-    counts = np.searchsorted(words.starts, following, "right") - first
-    counts[scan.text_at(following) != scan.text_at(runs.starts)] = 0
-    chosen = np.repeat(np.arange(len(counts)), counts)
-    runs, nexts = runs.only(chosen), words.only((first - counts.cumsum() + counts)[chosen] + np.arange(len(chosen)))
+    following[scan.text_at(following) != scan.text_at(runs.starts)] = -1
+    chosen, places = within(words.starts, following)
+    runs, nexts = runs.only(chosen), words.only(places)
     longer = [
         Hits(_step(runs.found, ANY_JOINT, nexts.found), runs.starts, nexts.ends).only(marks[chosen] & GOES_ON > 0)
     ]
@@ -70,7 +68,7 @@ def _extended(scan: Scan, runs: Hits, marks: Longs, words: Hits) -> Hits:
             Hits(_step(runs.found, scan.joints(runs.ends, nexts.starts), nexts.found), runs.starts, nexts.ends)
         )
     runs = gathered(longer)
-    if counts.max(initial=0) > 1:  # overlapping words can lead to one node in ever more ways
+    if not np.diff(chosen).all():  # overlapping words can lead to one node in ever more ways
         runs = runs.only(np.sort(np.unique(combined(runs.found, runs.starts << 32 | runs.ends), return_index=True)[1]))
     return runs
 

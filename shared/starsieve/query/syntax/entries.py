@@ -2,11 +2,11 @@
 
 import re
 
-from starsieve.query import prose
-from starsieve.query.dialects import QUOTE_HINT
 from starsieve.query.indicators import indicator_keys
 from starsieve.query.mistakes import Mistake
-from starsieve.query.syntax import FILLER, MINUS, QUOTES, literal, parse
+from starsieve.query.syntax import prose
+from starsieve.query.syntax.dialects import QUOTE_HINT
+from starsieve.query.syntax.parser import FILLER, MINUS, QUOTES, literal, parse
 from starsieve.query.tree import AllOf, AnyOf, Node, Not, Words, triggers
 
 Notes = dict[str, str]  # one of each kind: a long list could give thousands
