@@ -81,4 +81,5 @@ class Topics:
 
 
 def _kept_for(days: int) -> dict[str, str]:
-    return {"cleanup.policy": "delete", "retention.ms": str(days * DAY_MS), "retention.bytes": "-1"}
+    retention = {"cleanup.policy": "delete", "retention.ms": str(days * DAY_MS), "retention.bytes": "-1"}
+    return retention | {"message.timestamp.type": "CreateTime"}  # an erasure covers the records up to its time

@@ -103,6 +103,8 @@ def _setting_faults(plan: TopicPlan, settings: dict[str, str]) -> Iterator[Findi
     if plan.role in READ_IN_ORDER and 0 <= int(settings.get("retention.ms", -1)) < DAY_MS:
         mend = f"set retention.ms={plan.settings['retention.ms']}: it must outlast any outage"
         yield Finding("warn", plan.name, "it keeps less than a day", mend)
+    if plan.role == "history" and settings.get("message.timestamp.type") == "LogAppendTime":
+        yield Finding("warn", plan.name, "erasing may miss late records", "set message.timestamp.type=CreateTime")
     if plan.role in READ_IN_ORDER and int(settings.get("retention.bytes", -1)) >= 0:
         yield Finding("warn", plan.name, "a burst can push unread entries out", "set retention.bytes=-1")
 
