@@ -1,34 +1,38 @@
-"""Real workers under load, on servers of their own, with one fault after another."""
+"""Real workers with their default settings, under load, on servers of their own, with one fault after another."""
 
 import random
 import shutil
 import time
 from collections import defaultdict
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 
+import psutil
+from kafka import KafkaProducer
+from kafka.admin import ConfigResource, ConfigResourceType
 from redis import RedisError
 
 from serving import eventually
+from starsieve_agents.connections.topics import DEFAULT_SHARDS
 from starsieve_agents.stack.kafka import LocalKafka
 from starsieve_agents.stack.redis import LocalRedis
 from worker.deployment import Deployment
-from worker.faults import crashing
+from worker.faults import crashing, ending
 from worker.faults.load import Load
 from worker.faults.proxy import Proxy
 from worker.oracle import check_against_the_library
 from worker.processes import WorkerProcess
 
-SHARDS = 8
+SHARDS = DEFAULT_SHARDS
 PATIENCE = 120  # seconds
 
 
 class Harness(ExitStack):
     """Each fault is a method. When it returns, `inflict` waits until every shard decides again."""
 
-    def __init__(self, folder, seed, rate, options=()):
+    def __init__(self, folder, seed, rate):
         super().__init__()
-        self.folder, self.chance, self.options = folder, random.Random(seed), options
+        self.folder, self.chance = folder, random.Random(seed)
         self.workers, self.delays, self.expired = [], defaultdict(list), False
         with ExitStack() as undo:
             undo.callback(self.close)
@@ -64,6 +68,12 @@ class Harness(ExitStack):
             self.terminate,
             self.pause_until_replaced,
             self.scale_1_3_2,
+            self.quick_handover,
+            self.kill_clusterer,
+            self.fence_transactions,
+            self.refuse_output,
+            self.refuse_journal,
+            self.poison,
             self.kill_kafka,
             self.restart_kafka,
             self.restart_redis,
@@ -83,12 +93,19 @@ class Harness(ExitStack):
         self._recover(name)
 
     def check(self):
-        """Ends the load, and compares all output with the library's. Returns the oracle."""
+        """Restarts from Redis alone, ends the load, and compares all with the library. Returns the oracle."""
+        self.inflict("restart_from_redis_alone")
         self.load.finish()
         self.deployment.wait_for_feedback()
         self._probe()
         self.deployment.wait_for_snapshots()
-        return check_against_the_library(self.deployment)
+        oracle = check_against_the_library(self.deployment)
+        ending.check_profiles(self.workers[0].http, oracle.sieve, exactly=True)
+        ending.check_history(self.deployment, self.workers[0].http)
+        self._stop_all()
+        ending.check_export(self.deployment, oracle.sieve)
+        self.windows = ending.check_windows(self.deployment)
+        return oracle
 
     # Workers
 
@@ -128,6 +145,51 @@ class Harness(ExitStack):
                 self._add_worker()
             self._wait_for_workers()
             self._probe()
+
+    def quick_handover(self):
+        """A worker comes and goes, and so shards are given up and taken back between two snapshots."""
+        if self.chance.random() < 0.5:
+            assert self._victim().stop() == 0
+            self._wait_for_workers()
+        self._add_worker_and_wait_for_a_release()
+        self._struck = time.monotonic()
+        assert self.workers.pop().stop() == 0
+        self._wait_for_workers()
+        self.deployment.wait_for_snapshots()
+
+    def kill_clusterer(self):
+        """With whatever other processes the workers have started."""
+
+        def children():
+            started = (child for worker in self.workers for child in psutil.Process(worker.process.pid).children())
+            living = (child for child in started if child.status() != psutil.STATUS_ZOMBIE)
+            return [child for child in living if "--multiprocessing-fork" in child.cmdline()]
+
+        for child in eventually(children, PATIENCE):
+            child.kill()
+
+    # Refusals and bad records
+
+    def fence_transactions(self):
+        """A stranger takes some shards' transactional ids, so their owners' next transactions are refused."""
+        for shard in self.chance.sample(range(SHARDS), 3):
+            with closing(
+                KafkaProducer(bootstrap_servers=self.kafka.address, transactional_id=f"faults-shard-{shard}")
+            ) as stranger:
+                stranger.init_transactions()
+        self._probe()
+        self.deployment.wait_for_snapshots()
+
+    def refuse_output(self):
+        topics = self.deployment.topics
+        topic = self.chance.choice([topics.decisions, topics.history])
+        self._refuse_writes(topic, "max.message.bytes", 100, 2**20)  # a transaction's marker still fits
+
+    def refuse_journal(self):
+        self._refuse_writes(self.deployment.topics.journal, "message.timestamp.before.max.ms", 0, 2**63 - 1)
+
+    def poison(self):
+        self.load.poison()
 
     # Servers
 
@@ -170,9 +232,7 @@ class Harness(ExitStack):
         """The only copy of the shards that move is with the worker that has just given them up."""
         self.deployment.redis.config_set("maxmemory", 1)
         self.deployment.redis.unlink(*self.deployment.redis.keys("faults:snapshot:*"))
-        releases = sum(worker.log.count("Released shards") for worker in self.workers)
-        self._add_worker()
-        eventually(lambda: sum(worker.log.count("Released shards") for worker in self.workers) > releases, PATIENCE)
+        self._add_worker_and_wait_for_a_release()
         self.deployment.redis.config_set("maxmemory", 0)
         self._struck = time.monotonic()
 
@@ -199,6 +259,34 @@ class Harness(ExitStack):
         self.deployment.expire_journal(position)
         self.expired, self._struck = True, time.monotonic()
 
+    def restart_from_redis_alone(self):
+        """Workers and servers stop, and the journal loses all that the snapshots have passed."""
+        self._stop_all()
+        self.deployment.tail(self.deployment.topics.journal).read()
+        self.deployment.expire_journal(self.deployment.snapshot_position())
+        self._back_up_redis()
+        self.restart_kafka()
+        self.expired = True
+
+    def _refuse_writes(self, topic, setting, refusing, accepting):
+        """For a while, with an error that producers do not retry."""
+        for value, seconds in (refusing, self.chance.uniform(1, 3)), (accepting, 0):
+            self.deployment.admin.alter_configs(
+                [ConfigResource(ConfigResourceType.TOPIC, topic, {setting: str(value)})]
+            )
+            time.sleep(seconds)
+        self._struck = time.monotonic()
+
+    def _stop_all(self):
+        while self.workers:
+            victim = self._victim()
+            assert victim.stop() == 0, victim.log
+
+    def _add_worker_and_wait_for_a_release(self):
+        releases = sum(worker.log.count("Released shards") for worker in self.workers)
+        self._add_worker()
+        eventually(lambda: sum(worker.log.count("Released shards") for worker in self.workers) > releases, PATIENCE)
+
     def _cut(self, proxy):
         proxy.stall()
         time.sleep(self.chance.uniform(0, 3))
@@ -215,16 +303,16 @@ class Harness(ExitStack):
         return self.workers.pop(self.chance.randrange(len(self.workers)))
 
     def _add_worker(self):
-        options = ("--shards", SHARDS, "--feedback-wait", 86_400, *self.options)
         servers = self.to_kafka.address, f"redis://{self.to_redis.address}"
         crashes = {"program": crashing.PROGRAM, "variables": {"CRASHES": str(self.folder)}}
-        worker = WorkerProcess(self.folder, *servers, "faults", *options, **crashes)
+        worker = WorkerProcess(self.folder, *servers, "faults", **crashes)
         self.workers.append(worker.launch())
         self.callback(worker.kill)
 
     def _wait_for_workers(self):
         def share_the_shards():
             self._check_workers()
+            time.sleep(0.2)  # asking without a pause would slow the workers' start
             owned = [worker.metric("shards_owned") if worker.ready else 0 for worker in self.workers]
             return min(owned) >= SHARDS // len(owned) and sum(owned) == SHARDS
 

@@ -1,7 +1,9 @@
 """A seeded stream of documents, feedback, profile changes and bad records, sent from a thread."""
 
+import json
 import random
 import threading
+import time
 from collections import deque
 
 from worker import made_up
@@ -9,6 +11,17 @@ from worker.deployment import encode
 
 STEADY_PROFILES = 24
 TURN_SECONDS = 0.05
+DATED_FROM, DATED_EVERY = time.time() - 365 * 86_400, 3  # as in a backlog, so that windows close by the pages' dates
+POISON = [
+    encode({"id": "hidden", "html": "<html hidden><body>wheat</body></html>"}),
+    encode({"id": "fonts", "html": "".join(f"<p><font size={size}>x" for size in range(2000))}),
+    encode({"id": "bold", "html": "<b>x" * 200_000}),
+    encode({"id": "deep", "text": "wheat", "meta": json.loads('{"a":' * 100 + "1" + "}" * 100)}),
+    encode({"id": "late", "text": "wheat", "time": 1e300}),
+    encode({"id": "large", "text": "wheat harvest " * 150_000}),  # fine, but more than one record of the journal
+    encode({"id": ["no"], "text": 7}),
+    b'{"id": "half", "text": "wheat \\ud800"}',
+]
 
 
 class Load(threading.Thread):
@@ -35,11 +48,18 @@ class Load(threading.Thread):
         self._producer.flush()
         assert self._error is None, repr(self._error)
 
+    def poison(self):
+        for value in POISON:
+            self._producer.send(self._topics.documents[0], value)
+        self._producer.send(self._topics.profiles, b'{"id": "poison", "must": 7}', b"poison")
+        self._producer.flush()
+
     def _send_one(self):
         draw = self._chance.random()
         if draw < 0.85 or not self._recent:
             self._count += 1
-            self._recent.append(made_up.document(self._chance, f"d{self._count}"))
+            dated = {"time": DATED_FROM + DATED_EVERY * self._count}
+            self._recent.append(made_up.document(self._chance, f"d{self._count}") | dated)
             self._document(self._recent[-1])
         elif draw < 0.96:
             self._feedback()
