@@ -107,7 +107,7 @@ def _json_feed(text: str, url: str) -> Listing:
         raise NotAFeed(f"this is not a valid JSON feed: {error}") from None
     if not isinstance(feed.get("items"), list):
         raise NotAFeed
-    title = _text(feed.get("title"))
+    title = _line(feed.get("title"))
     return Listing(title, [_json_entry(item if isinstance(item, dict) else {}, title, url) for item in feed["items"]])
 
 
@@ -115,7 +115,7 @@ def _json_entry(item: Fields, feed_title: str | None, url: str) -> FeedEntry:
     authors = (_text(one.get("name")) for one in _list(item.get("authors") or item.get("author")) if type(one) is dict)
     html = _text(item.get("content_html"))
     fields = {
-        "title": _text(item.get("title")),
+        "title": _line(item.get("title")),
         "html": html,
         "text": None if html else _text(item.get("content_text")) or _text(item.get("summary")),
         "url": _address(item.get("url") or item.get("external_url"), url),
@@ -142,11 +142,13 @@ def _list(value: object) -> list[Any]:
 
 
 def _plain(detail: Any) -> str | None:
-    if detail and detail.type != "text/plain":
-        with suppress(InvalidInput):
-            return " ".join(plain_text(detail.value).split())
-        return None
-    return str(detail.value) if detail else None
+    with suppress(InvalidInput):
+        return _line(detail and (detail.value if detail.type == "text/plain" else plain_text(detail.value)))
+    return None
+
+
+def _line(value: object) -> str | None:
+    return " ".join((_text(value) or "").split()) or None
 
 
 def _address(link: object, base: str) -> str | None:
