@@ -1,7 +1,7 @@
 """All of Reuters-21578 from a plain kafka-python producer through one worker, with 40 profiles and live feedback.
 
 The first run kills the worker half way, and compares what kcat reads with the decisions of one library Filter. The
-second times the same stream without the kill.
+second times the same stream without the kill, from the first decision to the last, beside the library.
 """
 
 import argparse
@@ -16,9 +16,10 @@ from pathlib import Path
 from kafka import KafkaConsumer, KafkaProducer
 from kafka_rig import Deployment, eventually, rig, start_workers
 
+from starsieve import Filter
 from worker.oracle import check_against_the_library
 
-PROFILES = 40
+PROFILES, BATCH = 40, 500
 FIELDS = ("id", "title", "text", "time")
 
 
@@ -86,12 +87,27 @@ def timed(deployment: Deployment, documents: list[dict], reader: Reader) -> None
     (worker,) = start_workers(deployment, 1)
     worker.pause()
     produce(deployment, documents)
-    began = time.perf_counter()
+    tail = deployment.tail(deployment.topics.decisions)
     worker.resume()
+    eventually(tail.poll)
+    began = time.perf_counter()
     deployment.probe()
     seconds = time.perf_counter() - began
     reader.finish()
-    print(f"one worker: {len(documents) / seconds:,.0f} documents/s, {worker.metric('feedback_total'):,.0f} judgements")
+    judgements = worker.metric("feedback_total")
+    worker.kill()
+
+    sieve = Filter()
+    for record in deployment.tail(deployment.topics.profiles).read():
+        sieve.put_profile(json.loads(record.value))
+    began = time.perf_counter()
+    for start in range(0, len(documents), BATCH):
+        sieve.process(documents[start : start + BATCH])
+    library = time.perf_counter() - began
+    print(
+        f"one worker: {len(documents) / seconds:,.0f} documents/s with {judgements:,.0f} judgements, "
+        f"{library / seconds:.2f} of the library's {len(documents) / library:,.0f} with none"
+    )
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """A worker on real Kafka and Redis, with default settings. Servers, workers and clients share this machine.
 
 throughput  a backlog through one worker, beside the same documents through one library Filter
-two         the CPU time of two workers beside that of one
+four        the CPU time of the busiest of four workers beside that of a lone one
 latency     from produce to a decision that a read_committed consumer sees, without and with clustering
 failover    from a worker's start to /readyz, and from a worker's end until every shard decides again
 """
@@ -34,14 +34,13 @@ def prepared(deployment: Deployment, profiles: list[dict], warm_up: list[dict], 
     return started
 
 
-def cpu_seconds(workers: list) -> float:
-    pattern = re.compile(r"^process_cpu_seconds_total (\S+)", re.MULTILINE)
-    return sum(float(pattern.search(worker.http.get("/metrics").text)[1]) for worker in workers)
+def cpu_seconds(worker) -> float:
+    return float(re.search(r"^process_cpu_seconds_total (\S+)", worker.http.get("/metrics").text, re.MULTILINE)[1])
 
 
 def work_off(deployment: Deployment, workers: list, documents: list[dict]) -> tuple[float, float]:
-    """Seconds and CPU seconds until a backlog is decided and published."""
-    goal, cpu = workers[0].metric("documents_total") + len(documents), cpu_seconds(workers)
+    """Seconds until a backlog is decided and published, and the CPU seconds of the busiest worker."""
+    goal, before = workers[0].metric("documents_total") + len(documents), list(map(cpu_seconds, workers))
     for worker in workers:
         worker.pause()
     pour(deployment, documents)
@@ -50,11 +49,11 @@ def work_off(deployment: Deployment, workers: list, documents: list[dict]) -> tu
         worker.resume()
     for worker in workers:
         while worker.metric("documents_total") < goal:
-            time.sleep(0.1)
+            time.sleep(0.25)
     tail = deployment.tail(deployment.topics.decisions)
     tail.consumer.seek_to_end()
     deployment.probe()
-    return time.perf_counter() - began, cpu_seconds(workers) - cpu
+    return time.perf_counter() - began, max(cpu_seconds(one) - cpu for one, cpu in zip(workers, before, strict=True))
 
 
 def through_library(sieve: Filter, documents: list[dict]) -> float:
@@ -88,10 +87,10 @@ def throughput(servers: Rig, args: argparse.Namespace) -> None:
             deployment.empty_redis()
 
 
-def two(servers: Rig, args: argparse.Namespace) -> None:
-    for count in args.profiles or [10_000]:
+def four(servers: Rig, args: argparse.Namespace) -> None:
+    for count in args.profiles or [1000]:
         costs = []
-        for number in 1, 2:
+        for number in 1, 4:
             profiles, stream = story_workload(args.data, count)
             with servers.deployment("--no-clustering", "--session-timeout", 30) as deployment:
                 workers = prepared(deployment, profiles, list(islice(stream, WARM_UP)), number)
@@ -101,7 +100,7 @@ def two(servers: Rig, args: argparse.Namespace) -> None:
                 costs.append(1e6 * median(cpu for _, cpu in rounds) / args.documents)
         print(
             f"{count:,} profiles: one worker {costs[0]:.0f} us a document, "
-            f"two {costs[1]:.0f} ({costs[1] / costs[0]:.2f} times)"
+            f"the busiest of four {costs[1]:.0f} ({costs[1] / costs[0]:.2f} times)"
         )
 
 
@@ -135,11 +134,11 @@ def latency(servers: Rig, args: argparse.Namespace) -> None:
             profiles, stream = story_workload(args.data, count)
             with servers.deployment(option) as deployment:
                 (worker,) = prepared(deployment, profiles, list(islice(stream, WARM_UP)), 1)
-                cpu = cpu_seconds([worker])
+                cpu = cpu_seconds(worker)
                 percentiles = quantiles(asyncio.run(delays(deployment, stream, args.seconds)), n=100)
                 print(
                     f"{count:,} profiles, {RATE:,} documents/s, {option}: p50 {percentiles[49]:.0f} ms, "
-                    f"p99 {percentiles[98]:.0f} ms, {(cpu_seconds([worker]) - cpu) / args.seconds:.2f} of a core, "
+                    f"p99 {percentiles[98]:.0f} ms, {(cpu_seconds(worker) - cpu) / args.seconds:.2f} of a core, "
                     f"{worker.metric('windows_total'):.0f} windows",
                     flush=True,
                 )
@@ -167,7 +166,7 @@ def failover(servers: Rig, args: argparse.Namespace) -> None:
         print(f"{count:,} profiles:", ", ".join(f"{name} {median(times):.1f} s" for name, times in seconds.items()))
 
 
-MEASURES = {measure.__name__: measure for measure in (throughput, two, latency, failover)}
+MEASURES = {measure.__name__: measure for measure in (throughput, four, latency, failover)}
 
 
 def main() -> None:
