@@ -8,7 +8,7 @@ from starsieve.messages import Profile
 from starsieve.query.fields import LANGUAGE, has_value, where_clauses
 from starsieve.query.mistakes import Mistake, invalid
 from starsieve.query.syntax import prose
-from starsieve.query.syntax.entries import Notes, read_entry, read_query, without_wildcards
+from starsieve.query.syntax.entries import Notes, is_query, read_entry, read_query, without_wildcards
 from starsieve.query.tree import AllOf, AnyOf, Atom, Between, Node, Not, Value, Words, asked_for, atoms_of, joined
 from starsieve.text.languages import identifiable
 
@@ -114,14 +114,17 @@ class _Reader:
 
     def _as_query(self, keywords: Sequence[str]) -> str:
         """Empty if they are prose. A list of keywords asks for any of them."""
-        operators = {entry: found[0] for entry in keywords if (found := prose.operators_in(entry))}
-        if not all(map(prose.reads_as_prose, operators)):
-            return " OR ".join(f"({entry})" if len(keywords) > 1 and " " in entry else entry for entry in keywords)
-        if operators:
-            self.notes["keywords"] = (
-                f"The keywords were read as prose, so `{next(iter(operators.values()))}` is no operator there. "
-                "Put a Boolean query in `query`."
-            )
+        operators = {entry: found for entry in keywords if (found := prose.operators_in(entry))}
+        if not operators:
+            return ""
+        text = " OR ".join(f"({entry})" if len(keywords) > 1 and " " in entry else entry for entry in keywords)
+        signs = [sign for entry, found in operators.items() if not prose.reads_as_prose(entry) for sign in found]
+        if signs and (prose.is_deliberate(signs) or is_query(text)):
+            return text
+        self.notes["keywords"] = (
+            f"The keywords were read as prose, so `{next(iter(operators.values()))[0]}` is no operator there. "
+            "Put a Boolean query in `query`."
+        )
         return ""
 
     def _any_entry(self, name: str, entries: Sequence[str]) -> Node:

@@ -41,7 +41,8 @@ class PhraseFinder:
 
     def add(self, atoms: Sequence[tuple[int, Words]]) -> list[tuple[int, int | str]]:
         """For each spelling its atom, and what every page with it has: an inflected word, a form, or "" for nothing."""
-        known, texts, inflected = len(self._atoms), [], {}
+        texts: list[str] = []
+        known, inflected = len(self._atoms), {}
         for number, atom in atoms:
             for text, around in spellings(composed(atom.text), atom.exact).items():
                 if atom.inflected and (found := HYPHENATED.fullmatch(text)):

@@ -38,6 +38,13 @@ def read_query(text: str, notes: Notes, inflected: bool = True) -> Node:
     return tree
 
 
+def is_query(text: str) -> bool:
+    try:
+        return bool(read_query(text, {}))
+    except Mistake:
+        return False
+
+
 def read_entry(entry: str, notes: Notes, field: str) -> Node:
     text = entry.strip()
     is_plain = PLAIN.fullmatch(text)
