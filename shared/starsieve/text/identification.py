@@ -4,12 +4,13 @@ For each language the model has the cost (minus the log probability) of a letter
 """
 
 from functools import cache
+from threading import local
 from typing import NamedTuple
 
 import numpy as np
 
 from starsieve.kernels.compiled import Bytes, Floats, Ints, Longs, Record, Records, Terms, lean_kernel, step
-from starsieve.kernels.hashing import MISSING, HashTable, look_up
+from starsieve.kernels.hashing import MISSING, HashTable, look_up, mix
 from starsieve.text import characters, language_data
 from starsieve.text.languages import LANGUAGES, SCRIPTS
 from starsieve.text.tokens import CHARACTER, GRAM, WORD, Tokens
@@ -18,6 +19,7 @@ LONGEST, LETTER_BITS, LETTER_MASK = 5, 12, 2**12 - 1  # an n-gram is packed into
 WIDTH = 64  # room for the languages of one script
 COSTS_PER_NAT = 2
 WORD_CAP = 20  # of the cost of one word: any text may quote a foreign one
+SMALL_WEIGHT, CAPITAL_WEIGHT = 0.75, 0.5  # words are not independent, and names say least
 LONGEST_WORD = 24
 SAMPLE, MOST_PASSES = 8, 8  # words are read in passes, each spread over the whole text
 PLAIN_MARGIN = 11.0  # in nats; no further pass is needed
@@ -44,6 +46,16 @@ def _prior_costs() -> Floats:
 PRIOR_COSTS = _prior_costs()
 
 
+class _Recent(local):
+    """The costs of the last word at each hash, so that a thread works out a common word only once."""
+
+    def __init__(self) -> None:
+        self.words = np.zeros(2**13, [("key", "i8"), ("costs", "u1", WIDTH)])
+
+
+_RECENT = _Recent()
+
+
 class Guesses(NamedTuple):
     """Text i is in `LANGUAGES[first[i] + k]` with the probability `chances[i, k]`."""
 
@@ -64,7 +76,8 @@ def identify(tokens: Tokens, ends: Longs | None = None) -> Guesses:
     count = len(tokens.starts) - 1
     scripts, chances = np.empty(count, np.int64), np.empty((count, WIDTH), np.float32)
     texts = (tokens.joined.points, tokens.rows, tokens.starts, tokens.joined.starts[1:] if ends is None else ends)
-    _identify(*texts, characters.LETTERS, *_model(), PRIOR_COSTS, scripts, chances, np.empty(WIDTH, np.int32))
+    model = (characters.LETTERS, *_model(), _RECENT.words, PRIOR_COSTS)
+    _identify(*texts, *model, scripts, chances, np.empty(WIDTH, np.int32))
     return Guesses(FIRST_LANGUAGE[scripts], chances)
 
 
@@ -125,10 +138,9 @@ def _is_abbreviation(word: Terms) -> bool:
 
 
 @step
-def _add_word(word: Terms, letters: Records, rows: Longs, costs: Bytes, own: Ints, total: Floats) -> None:
-    if _is_abbreviation(word):
-        return
-    own[:] = 0
+def _cost_word(word: Terms, letters: Records, rows: Longs, costs: Bytes, sums: Ints, word_costs: Bytes) -> None:
+    """In each language, above the least."""
+    sums[:] = 0
     window, length = EDGE, 1
     for at in range(len(word) + 1):
         small = letters[word[at]]["small"] if at < len(word) else EDGE
@@ -139,14 +151,30 @@ def _add_word(word: Terms, letters: Records, rows: Longs, costs: Bytes, own: Int
             row = look_up(rows, _key(window & (1 << LETTER_BITS * size) - 1))
             if row != MISSING:
                 for k in range(WIDTH):
-                    own[k] += costs[row, k]
+                    sums[k] += costs[row, k]
                 break
-    least = own[0]
+    least = sums[0]
     for k in range(WIDTH):
-        least = min(least, own[k])
-    weight = np.float32((0.75 if letters[word[0]]["small"] == word[0] else 0.5) / COSTS_PER_NAT)  # names say less
+        least = min(least, sums[k])
     for k in range(WIDTH):
-        total[k] += weight * np.float32(min(own[k] - least, WORD_CAP))
+        word_costs[k] = min(sums[k] - least, WORD_CAP)
+
+
+@step
+def _add_word(
+    word: Terms, letters: Records, rows: Longs, costs: Bytes, recent: Records, sums: Ints, total: Floats
+) -> None:
+    key = len(word)
+    for point in word:
+        key = mix(key, point)
+    known = recent[key & (len(recent) - 1)]
+    word_costs = known["costs"]
+    if known["key"] != key:
+        known["key"] = key
+        _cost_word(word, letters, rows, costs, sums, word_costs)
+    weight = np.float32((SMALL_WEIGHT if letters[word[0]]["small"] == word[0] else CAPITAL_WEIGHT) / COSTS_PER_NAT)
+    for k in range(WIDTH):
+        total[k] += weight * np.float32(word_costs[k])
 
 
 @step
@@ -167,6 +195,7 @@ def _identify(
     letters: Records,
     rows: Longs,
     costs: Bytes,
+    recent: Records,
     prior_costs: Floats,
     scripts: Longs,
     chances: Floats,
@@ -186,8 +215,8 @@ def _identify(
                 break
             for i in range(turn * max(stride // MOST_PASSES, 1), len(own), stride):
                 word = points[own[i]["start"] : min(own[i]["end"], own[i]["start"] + LONGEST_WORD)]
-                if letters[word[0]]["script"] == script and _is_prose(points, own[i]):
-                    _add_word(word, letters, rows, costs, scratch, total)
+                if letters[word[0]]["script"] == script and _is_prose(points, own[i]) and not _is_abbreviation(word):
+                    _add_word(word, letters, rows, costs, recent, scratch, total)
         least, whole = _lead(total)[0], np.float32(0)
         for k in range(WIDTH):
             total[k] = np.exp(least - total[k]) if total[k] < least + PLAIN_MARGIN else 0

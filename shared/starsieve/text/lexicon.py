@@ -37,6 +37,7 @@ ENTRY = np.dtype(
 OTHER = np.dtype([("term", "u4"), ("row", "i4"), ("kind", "u1"), ("rarity", "u1")], align=True)
 NO_WORD = 0  # the entry of every token that is no word
 CAPACITY = 2**18
+LONGEST_LOOKED_UP = 8
 WORDS_IN_A_DOCUMENT = 150
 
 
@@ -92,7 +93,11 @@ class Lexicon:
             accented.tolist(), tokens.rows[["start", "end"]][rows[accented]].tolist(), strict=True
         ):
             written[i] = lower(text[start:end])
-        entries, embedded = np.zeros(len(rows), ENTRY), embed_words(written)
+        # A spelling adds nothing to an embedding, and a long one is seldom in the table but slow to cut into pieces.
+        looked_up = written.copy()
+        for i in np.flatnonzero(tokens.rows["kind"][rows] == SPELLING).tolist():
+            looked_up[i] = "" if len(written[i]) > LONGEST_LOOKED_UP else written[i]
+        entries, embedded = np.zeros(len(rows), ENTRY), embed_words(looked_up)
         entries["term"], entries["row"], entries["weight"] = (
             terms_of(plain_stems(folded)),
             embedded.rows,
@@ -177,7 +182,7 @@ def _recall(
                     is_word &= kinds[point] != DIGIT
             of_token[i] = NO_WORD
             if is_word:
-                key = token["hash"] ^ token["accents"] ^ salt
+                key = token["hash"] ^ token["accents"] ^ salt ^ token["kind"]
                 row = row_of(known, key)
                 of_token[i] = known[row, 1]
                 if known[row, 0] == 0:
