@@ -1,7 +1,7 @@
 """The parts of compounds, in the languages that write them as one word."""
 
 import re
-from functools import cache
+from collections.abc import Iterator
 from itertools import pairwise
 
 from starsieve.text.language_data import word_list
@@ -46,30 +46,33 @@ def parts_of(word: str, language: str) -> list[str]:
     return [*(part for _, part in pieces), *pairs, *inner][:MOST_PARTS]
 
 
-@cache
-def _first_parts(language: str) -> dict[str, str]:
-    """From the forms that a word takes before another part to the word."""
-    words = sorted(word_list("parts", language))
-    forms = {word + link: word for link in LINKS[language] for word in words if len(word) > 3}
-    for ending in DROPPED.get(language, ()):
-        forms |= {word.removesuffix(ending): word for word in words if len(word) > 2 * len(ending) + 1}
-    return {form: word for form, word in (forms | {word: word for word in words}).items() if form not in PREFIXES}
+def _first_parts(rest: str, words: frozenset[str], language: str) -> Iterator[tuple[str, str]]:
+    """The words that a text can begin with, each after the form that it has there."""
+    for end in range(2, min(LONGEST_FORM, len(rest) - 2) + 1):
+        form = rest[:end]
+        if form not in words:
+            for ending in DROPPED.get(language, ()):
+                if form + ending in words and end > len(ending) + 1 and form not in PREFIXES:
+                    yield form, form + ending
+        elif form not in PREFIXES:
+            yield form, form
+            yield from ((form + link, form) for link in LINKS[language] if end > 3 and rest.startswith(link, end))
 
 
 def _fewest_pieces(word: str, language: str) -> list[tuple[str, str]]:
     """Each as it stands in the word, and as a word of its own. Of equal choices, the one whose shortest is longest."""
-    firsts, lasts = _first_parts(language), word_list("parts", language)
+    words = word_list("parts", language)
     best: list[tuple[str, str]] = []
     reached: dict[int, list[tuple[str, str]]] = {0: []}
     for start in range(len(word) - 1):
         if start not in reached:
             continue
         before, rest = reached[start], word[start:]
-        if before and _is_last_part(before[-1][1], rest, lasts, language):
+        if before and _is_last_part(before[-1][1], rest, words, language):
             best = min(best, [*before, (rest, rest)], key=_awkwardness)
-        for end in range(start + 2, min(start + LONGEST_FORM, len(word) - 2) + 1):
-            if part := firsts.get(word[start:end]):
-                reached[end] = min(reached.get(end, []), [*before, (word[start:end], part)], key=_awkwardness)
+        for form, part in _first_parts(rest, words, language):
+            end = start + len(form)
+            reached[end] = min(reached.get(end, []), [*before, (form, part)], key=_awkwardness)
     return best if sum(len(part) < INFLECTED for _, part in best) < 2 else []
 
 

@@ -76,8 +76,9 @@ def identify(tokens: Tokens, ends: Longs | None = None) -> Guesses:
     count = len(tokens.starts) - 1
     scripts, chances = np.empty(count, np.int64), np.empty((count, WIDTH), np.float32)
     texts = (tokens.joined.points, tokens.rows, tokens.starts, tokens.joined.starts[1:] if ends is None else ends)
-    model = (characters.LETTERS, *_model(), _RECENT.words, PRIOR_COSTS)
-    _identify(*texts, *model, scripts, chances, np.empty(WIDTH, np.int32))
+    rows, costs = _model()
+    results = (scripts, chances, np.empty(WIDTH, np.int32))
+    _identify(*texts, characters.LETTERS, rows, costs, _RECENT.words, PRIOR_COSTS, *results)
     return Guesses(FIRST_LANGUAGE[scripts], chances)
 
 

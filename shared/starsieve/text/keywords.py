@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from starsieve.text.pages import Page
 from starsieve.text.pooling import describe
 from starsieve.text.reading import Reading, read
 from starsieve.text.records import DOCUMENT, FAMILY, IDENTIFIER, INCIDENTAL, KEYWORD_TERM
-from starsieve.text.stemming import terms_of
+from starsieve.text.stemming import STEMMER_OF, terms_of
 from starsieve.text.terms import gather
 from starsieve.text.tokens import tokenise
 from starsieve.text.word_terms import stems_of
@@ -28,6 +29,7 @@ from starsieve.text.word_terms import stems_of
 SLIGHT_CHANCE, MOST_LANGUAGES = 1e-3, 12
 ENGLISH_CHANCE = 0.01  # while English is this likely, only its own stop words go: "Ukraine war" looks German
 PROSE_WORDS = 16  # more than this are sentences in one language, and no list of words in several
+WORDS_REMEMBERED = 2**16
 SHORTEST_NAME = 4  # the letters of an identifier are a word too if they are this many: COVID-19, but not APT-28
 
 
@@ -57,9 +59,10 @@ def read_keywords(text: str, languages: Sequence[str] = ()) -> Keywords:
     """
     reading = read([Page("", title=text)])
     text = reading.tokens.joined.text
-    keywords = _without_stop_words(_keywords(reading), text, reading.guesses)
+    chances = _chances(reading.guesses)
+    keywords = _without_stop_words(_keywords(reading), text, chances)
     keywords = _with_wholes_for_pieces(keywords, text)
-    _add_stems(keywords, reading, [code for language in languages if (code := language_code(language))])
+    _add_stems(keywords, text, [code for language in languages if (code := language_code(language))], chances)
     rows = [
         (term, word, keyword.start, min(keyword.end - keyword.start, 255), kind, keyword.rarity)
         for word, keyword in enumerate(keywords)
@@ -87,9 +90,8 @@ def _keywords(reading: Reading) -> list[_Keyword]:
     ]
 
 
-def _without_stop_words(keywords: list[_Keyword], text: str, guesses: Guesses) -> list[_Keyword]:
+def _without_stop_words(keywords: list[_Keyword], text: str, chances: dict[str, float]) -> list[_Keyword]:
     """Those of the languages between which the guess wavers. They stay if there is nothing else."""
-    chances = _chances(guesses, 0)
     if chances.get("en", 0) > ENGLISH_CHANCE:
         return keywords
 
@@ -104,6 +106,8 @@ def _without_stop_words(keywords: list[_Keyword], text: str, guesses: Guesses) -
 
 def _with_wholes_for_pieces(keywords: list[_Keyword], text: str) -> list[_Keyword]:
     """An identifier stands for its pieces. A word written solid, such as nodejs, becomes a term of each of its own."""
+    if text.isascii() and "".join(text.split()).isalpha():
+        return keywords
     dropped, starting = set(), defaultdict(list)
     for keyword in keywords:
         starting[keyword.start].append(keyword)
@@ -127,33 +131,42 @@ def _with_wholes_for_pieces(keywords: list[_Keyword], text: str) -> list[_Keywor
     return [keyword for keyword in keywords if id(keyword) not in dropped]
 
 
-def _add_stems(keywords: list[_Keyword], reading: Reading, given: list[str]) -> None:
-    text = reading.tokens.joined.text
+def _add_stems(keywords: list[_Keyword], text: str, given: list[str], chances: dict[str, float]) -> None:
     worded = [keyword for keyword in keywords if keyword.is_of(records.WORD)]
-    words = [lower(text[keyword.start : keyword.end]) for keyword in worded]
-    likely = given or list(_chances(reading.guesses, 0))
-    alone = identify(tokenise(words)) if len(words) <= PROSE_WORDS and not given else None
-    for i, (keyword, word) in enumerate(zip(worded, words, strict=True)):
+    likely = tuple(sorted(STEMMER_OF.keys() & (given or chances)))
+    for keyword in worded:
+        word = lower(text[keyword.start : keyword.end])
         if word.isalpha() or not word.isascii():
-            languages = [*likely, *(_chances(alone, i) if alone else ())]
-            keyword.terms.update(dict.fromkeys(terms_of(stems_of(word, languages)).tolist(), records.WORD))
+            own = _own_terms(word) if len(worded) <= PROSE_WORDS and not given else ()
+            keyword.terms.update(dict.fromkeys((*_terms(word, likely), *own), records.WORD))
 
 
-def _chances(guesses: Guesses, text: int) -> dict[str, float]:
-    chances = guesses.chances[text]
-    best = np.argsort(-chances, kind="stable")[:MOST_LANGUAGES].tolist()
-    return {
-        LANGUAGES[guesses.first[text] + k]: float(chances[k])
-        for k in best
-        if guesses.first[text] < len(LANGUAGES) and chances[k] > SLIGHT_CHANCE
-    }
+@lru_cache(WORDS_REMEMBERED)
+def _terms(word: str, languages: tuple[str, ...]) -> tuple[int, ...]:
+    return tuple(terms_of(stems_of(word, languages)).tolist())
+
+
+@lru_cache(WORDS_REMEMBERED)
+def _own_terms(word: str) -> tuple[int, ...]:
+    """In the languages that the word alone may be in."""
+    return tuple(terms_of(stems_of(word, _chances(identify(tokenise([word]))))).tolist())
+
+
+def _chances(guesses: Guesses) -> dict[str, float]:
+    """Of the likeliest languages of the first text."""
+    chances = zip(LANGUAGES[guesses.first[0] :], guesses.chances[0].tolist(), strict=False)
+    likely = [(code, chance) for code, chance in chances if chance > SLIGHT_CHANCE]
+    return dict(sorted(likely, key=lambda each: -each[1])[:MOST_LANGUAGES])
 
 
 def _embed(reading: Reading, keywords: list[_Keyword]) -> Record:
     """Of the words that are keywords: the "CVE" of an identifier would bring every other vulnerability."""
-    words, starts = reading.words, reading.tokens.rows["start"]
-    kept = words.of_token[np.isin(starts, [keyword.start for keyword in keywords if not keyword.is_of(IDENTIFIER)])]
-    of_token = np.where(np.isin(words.of_token, kept), words.of_token, np.int32(NO_WORD))
+    starts = {keyword.start for keyword in keywords if not keyword.is_of(IDENTIFIER)}
+    entries = reading.words.of_token.tolist()
+    kept = {
+        entry for entry, start in zip(entries, reading.tokens.rows["start"].tolist(), strict=True) if start in starts
+    }
+    of_token = np.array([entry if entry in kept else NO_WORD for entry in entries], np.int32)
     documents = np.zeros(1, DOCUMENT)
-    describe(reading._replace(words=words._replace(of_token=of_token)), documents)
+    describe(reading._replace(words=reading.words._replace(of_token=of_token)), documents)
     return documents[0]
