@@ -6,7 +6,7 @@ import random
 import subprocess
 import sys
 from base64 import b64encode
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from decimal import Decimal
 from uuid import uuid4
@@ -19,14 +19,18 @@ from confluent_kafka.schema_registry.protobuf import ProtobufSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
-from ops.apicurio import API, Apicurio
+from decoding.apicurio import API, Apicurio
 from ops.stand_in import StandIn
+from serving import eventually
 from starsieve import InvalidInput
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.schema_registry import RegistrySettings
 from starsieve_agents.connections.secret import Secret
 from starsieve_agents.pipeline.decoding import Decoder, Record
 from starsieve_agents.pipeline.mapping import FieldMapping
+from starsieve_agents.stack.server import free_port
+from worker.deployment import Deployment
+from worker.faults.proxy import Proxy
 
 BY_TOPIC = {"subject.name.strategy.type": "TOPIC"}
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
@@ -160,6 +164,27 @@ def test_an_unknown_schema_is_refused_but_a_wrong_address_is_waited_for(registry
         Decoder(RegistrySettings(registry.url.removesuffix(API) + "/apis/wrong")).message(Record(written["Avro"]))
     with pytest.raises(InvalidInput, match="give --schema-registry"):
         Decoder().message(Record(written["Avro"]))
+
+
+def test_a_worker_waits_for_the_registry_and_sets_unknown_schemas_aside(
+    registry, written, kafka, redis_server, prefix, tmp_path
+):
+    with (
+        closing(Proxy(free_port())) as away,
+        Deployment(tmp_path, kafka.address, redis_server.url, prefix, 1) as deployment,
+    ):
+        deployment.profiles({"id": "grain", "always": ["wheat"]})
+        for form in FORMATS:
+            deployment.documents(written[form], framed(9999, b"{}"), key=form.encode(), partition=0)
+        rules = [f"--map={rule}" for rule in (*RULES[1:], "id=@key")]
+        worker = deployment.worker("--schema-registry", f"http://{away.address}{API}", *rules).launch()
+        eventually(lambda: "from the schema registry" in worker.log, seconds=240)
+        assert deployment.tail(deployment.topics.dead_letters).read() == []
+        away.target_port = registry.port
+        decisions = deployment.decisions(len(FORMATS))
+        assert [(each["doc_id"], each["meta"]) for each in decisions] == [(form, EXPECTED["meta"]) for form in FORMATS]
+        letters = deployment.tail(deployment.topics.dead_letters).wait_for(len(FORMATS))
+        assert {dict(each.headers)["cause"] for each in letters} == {b"the schema registry does not know schema 9999"}
 
 
 class Guarded(StandIn):
