@@ -57,7 +57,7 @@ def main() -> None:
     args = parser.parse_args()
     for name, views in VIEWS.items():
         experiment = ClusteringExperiment(for_clustering(args.data, name), views)
-        vectors, k = {view.name: ltc(view.counts) for view in experiment.views}, len(experiment.class_names)
+        vectors, k = {view.name: ltc(view.counts) for view in experiment.paper_views}, len(experiment.class_names)
         print(f"\n{name}: {len(experiment.classes):,} pages; {', '.join(views)}")
         table_2(experiment, args.seeds)
         figure_5(vectors, k, args.seeds)

@@ -51,7 +51,7 @@ def test_misleading_views_do_no_harm_even_when_they_agree_with_each_other(k):
     pages = [page | {"url": f"https://{word(s)}.example/{word(s, 1)}"} for page, s in zip(pages, sites, strict=True)]
     clustering = cluster_pages(pages, k)
     assert nmi(classes, clustering.labels) > 0.97
-    assert clustering.view_weights["content"] > 0.8
+    assert clustering.view_weights["content"] + clustering.view_weights["embedding"] > 0.8
 
 
 @pytest.mark.parametrize("shape", [{"topical": 0}, {"length": 0}])

@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score, mutual_info_score, normalized_m
 
 from mfrc.made_up import pages_on
 from starsieve.mfrc.construction import construct_features, new_features
-from starsieve.mfrc.evidence import MEANING_SCALE, MEANING_SHRINKAGE, SMOOTHING, MeaningEvidence, TermEvidence
+from starsieve.mfrc.evidence import EMBEDDING_SCALE, EMBEDDING_SHRINKAGE, SMOOTHING, EmbeddingEvidence, TermEvidence
 from starsieve.mfrc.measures import measure
 from starsieve.mfrc.partition import centroids, one_hot, unit_rows
 from starsieve.mfrc.selection import chi_square, information_gain, match_clusters
@@ -96,14 +96,18 @@ def test_term_evidence_is_the_likelihood_with_the_page_left_out():
         assert scores[:, page] == pytest.approx(expected - expected.mean(), abs=1e-5)
 
 
-def test_meaning_evidence_is_the_distance_to_the_mean_of_the_other_pages():
+def test_embedding_evidence_is_the_mahalanobis_distance_to_the_mean_of_the_other_pages():
     rng = np.random.default_rng(0)
-    meanings, memberships = unit_rows(rng.standard_normal((12, 5), np.float32)), soft_memberships(rng, 3, 12)
-    scores, points = MeaningEvidence(meanings).scores(memberships), unit_rows(meanings - meanings.mean(axis=0))
+    vectors, memberships = unit_rows(rng.standard_normal((12, 5), np.float32)), soft_memberships(rng, 3, 12)
+    scores, points = EmbeddingEvidence(vectors).scores(memberships), unit_rows(vectors - vectors.mean(axis=0))
+    within = points.T @ points
+    for shares in memberships:
+        within -= np.outer(shares @ points, shares @ points) / (shares.sum() + EMBEDDING_SHRINKAGE)
+    precision = np.linalg.inv(within + np.eye(5) * within.trace() * (1 / 5 + 1 / 12)) * 12 / 5
     for page, point in enumerate(points):
         others = np.delete(memberships, page, 1)
-        means = others @ np.delete(points, page, 0) / (others.sum(axis=1, keepdims=True) + MEANING_SHRINKAGE)
-        expected = -MEANING_SCALE * ((means - point) ** 2).sum(axis=1) / 2
+        means = others @ np.delete(points, page, 0) / (others.sum(axis=1, keepdims=True) + EMBEDDING_SHRINKAGE)
+        expected = -EMBEDDING_SCALE * ((means - point) @ precision * (means - point)).sum(axis=1) / 2
         assert scores[:, page] == pytest.approx(expected - expected.mean(), abs=1e-4)
 
 

@@ -23,4 +23,4 @@ def test_anchors_come_from_the_message_and_from_links_but_never_twice_or_from_th
 def test_a_supplied_view_may_have_the_name_of_a_built_in_one():
     pages = [{"text": "wheat", "views": {"url": [group, f"{group}!"]}} for group in (1, 2, 1, 2, 1)]
     clustering = cluster_pages(pages, 2)
-    assert (clustering.labels, set(clustering.view_weights)) == ([0, 1, 0, 1, 0], {"content", "views.url"})
+    assert (clustering.labels, set(clustering.view_weights)) == ([0, 1, 0, 1, 0], {"content", "embedding", "views.url"})

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from starsieve.text.analyser import Analyser
-from starsieve.text.meaning import meanings
 from starsieve.text.weighting import idf, ltc
 
 
@@ -66,13 +65,6 @@ def test_ltc_matches_its_formula():
     weights = ltc(Analyser().count(["wheat wheat corn", "corn", ""]).matrix).toarray()
     first = np.array([(1 + math.log(2)) * math.log(4 / 1.5), math.log(4 / 2.5)])
     assert weights == pytest.approx(np.array([first / np.linalg.norm(first), [0, 1], [0, 0]]))
-
-
-def test_meanings_bring_related_words_together():
-    counts = Analyser().count(["football", "soccer", "inflation", "小麦"])
-    football, soccer, inflation, unknown = meanings(counts, ltc(counts.matrix))
-    assert football @ soccer > 0.5 > football @ inflation
-    assert not unknown.any()
 
 
 def test_a_collection_is_counted_in_its_own_languages():

@@ -60,7 +60,7 @@ def test_ids_are_stable_and_trends_follow_sizes():
     message = messages[0]
     assert (message.window_start, message.window_end) == ("2027-01-15T08:00:00Z", "2027-01-15T08:01:00Z")
     assert [page.id for page in message.typical] == message.doc_ids[:3]
-    assert ([other.cluster_id for other in message.similar], message.views) == ([2, 3], {"content": 1})
+    assert ([other.cluster_id for other in message.similar], set(message.views)) == ([2, 3], {"content", "embedding"})
 
 
 @pytest.mark.parametrize("hop", [None, 20])

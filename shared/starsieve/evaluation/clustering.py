@@ -10,11 +10,12 @@ from starsieve.errors import InvalidInput
 from starsieve.evaluation.labelled import Labelled
 from starsieve.kernels.compiled import Floats, Longs
 from starsieve.mfrc.clustering import check_k, cluster_views
+from starsieve.mfrc.furniture import without_furniture
 from starsieve.mfrc.kmeans import combine_linearly
 from starsieve.mfrc.measures import measure
-from starsieve.mfrc.names import BUILT_IN_VIEWS
+from starsieve.mfrc.names import PAPER_VIEWS
 from starsieve.mfrc.partition import centroids, one_hot
-from starsieve.mfrc.views import Matrix, View, count_content, read_views, user_views
+from starsieve.mfrc.views import Matrix, View, count_content, default_views, read_views, user_views
 from starsieve.text.weighting import ltc
 
 PAIRS = 50_000  # LRP's sample of all the pairs of pages
@@ -40,9 +41,11 @@ class ClusteringExperiment:
         if len(self.class_names) < 2:
             raise InvalidInput("clusters can only be scored against two labels or more")
         pages = corpus.pages
-        self.views = read_views(pages, count_content(pages), views or [*BUILT_IN_VIEWS, *user_views(pages)])
-        self.paper_views = [view for view in self.views if views or view.name != "title"]
-        if not self.paper_views:
+        cleared = without_furniture(pages)
+        content = count_content(cleared)
+        self.views = read_views(cleared, content, views or default_views(cleared, content))
+        self.paper_views = read_views(pages, count_content(pages), views or [*PAPER_VIEWS, *user_views(pages)])
+        if not self.views:
             raise InvalidInput("the pages have nothing to cluster by")
 
     def score(

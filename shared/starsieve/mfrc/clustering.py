@@ -10,12 +10,13 @@ import numpy as np
 from starsieve.errors import InvalidInput
 from starsieve.mfrc import default
 from starsieve.mfrc.construction import construct_features
+from starsieve.mfrc.furniture import without_furniture
 from starsieve.mfrc.kmeans import combine_linearly
-from starsieve.mfrc.names import BUILT_IN_VIEWS, METHODS, MOST_CLUSTERS, PAPER_VIEWS
+from starsieve.mfrc.names import METHODS, MOST_CLUSTERS, PAPER_VIEWS
 from starsieve.mfrc.partition import Partition
 from starsieve.mfrc.selection import ITERATIONS, chi_square, information_gain, select_features
 from starsieve.mfrc.topics import Topic, describe
-from starsieve.mfrc.views import View, count_content, read_views, user_views
+from starsieve.mfrc.views import View, count_content, default_views, read_views, user_views
 from starsieve.text.analyser import TermCounts
 from starsieve.text.pages import DocumentLike, Page, accept
 from starsieve.text.weighting import ltc
@@ -35,7 +36,7 @@ class Clustering:
     @cached_property
     def topics(self) -> list[Topic]:
         """Keywords, typical pages and the views' shares, by label."""
-        return describe(self._partition, self._content)
+        return describe(self._partition, self._content, self.pages)
 
     def __repr__(self) -> str:
         return f"<Clustering of {len(self.pages)} pages into {self.k} clusters>"
@@ -63,11 +64,13 @@ def cluster_pages(
         raise InvalidInput(f"`seed` must be a whole number from 0 up, not {seed!r}")
     accepted = [accept(page) for page in pages]
     check_k(k, len(accepted))
-    content = count_content(accepted)
+    # The paper's methods see the pages as they are.
+    read = without_furniture(accepted) if method == "reinforced" else accepted
+    content = count_content(read)
     if isinstance(views, str):
         views = [views]
-    names = views or [*(BUILT_IN_VIEWS if method == "reinforced" else PAPER_VIEWS), *user_views(accepted)]
-    if found := read_views(accepted, content, names) if accepted else []:
+    names = views or (default_views(read, content) if method == "reinforced" else [*PAPER_VIEWS, *user_views(read)])
+    if found := read_views(read, content, names) if accepted else []:
         return Clustering(accepted, cluster_views(found, k, seed, method), content)
     if views and accepted:
         raise InvalidInput(f"no page has anything in the views asked for: {', '.join(views)}")
@@ -83,10 +86,11 @@ def check_k(k: int | None, pages: int) -> None:
 
 def cluster_views(views: Sequence[View], k: int | None, seed: int, method: str) -> Partition:
     """The clustering step alone."""
-    k = k or default.choose_k(views, np.random.default_rng(seed))
-    rng = np.random.default_rng(seed)
     if method == "reinforced":
-        return default.cluster(views, k, rng)
+        return default.cluster(views, k, seed)
+    if any(view.embeddings is not None for view in views):
+        raise InvalidInput(f"the view 'embedding' needs the method 'reinforced', not {method!r}")
+    k, rng = k or default.choose_k(views, seed), np.random.default_rng(seed)
     vectors = {view.name: ltc(view.counts) for view in (views[:1] if method == "single" else views)}
     if method == "fc":
         return next(islice(construct_features(vectors, k, rng), ITERATIONS - 1, None)).result

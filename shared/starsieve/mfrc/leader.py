@@ -14,8 +14,8 @@ SIGNIFICANT = 2.5
 
 
 def leader_first(views: Sequence[View], rng: np.random.Generator) -> Sequence[View]:
-    rivals = [index for index, view in enumerate(views) if index and view.name != "title"]
-    if not rivals:
+    rivals = [index for index, view in enumerate(views) if index and view.name not in ("title", "embedding")]
+    if not rivals or views[0].embeddings is not None:
         return views
     sampled = sample(views, SAMPLE, rng)
     first = structure(sampled[0].shared, rng)

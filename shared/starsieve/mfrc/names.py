@@ -2,5 +2,5 @@
 
 METHODS = ("reinforced", "fc", "fs-ig", "fs-chi", "avg", "single")
 PAPER_VIEWS = ("content", "url", "anchors")
-BUILT_IN_VIEWS = (*PAPER_VIEWS, "title")
+BUILT_IN_VIEWS = (*PAPER_VIEWS, "title", "embedding")
 MOST_CLUSTERS = 500

@@ -9,6 +9,7 @@ from starsieve.kernels.compiled import Floats, Longs
 from starsieve.mfrc.views import Matrix
 
 TINY = 1e-12
+ROUNDING = 1e-4  # of sums in float32
 
 
 class Partition(NamedTuple):
@@ -27,6 +28,14 @@ def one_hot(labels: Longs, k: int) -> Floats:
 def unit_rows(vectors: Floats) -> Floats:
     unit: Floats = vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + TINY)[:, None]
     return unit
+
+
+def centred(vectors: Floats) -> Floats:
+    """Unit rows, less their mean, at unit length again. Rows of zeros stay so."""
+    known = np.asarray(vectors.any(axis=1, keepdims=True))
+    points = unit_rows(vectors)
+    offsets = points - points.sum(axis=0) / max(int(known.sum()), 1)
+    return unit_rows(offsets * (known & (np.abs(offsets).max(axis=1, keepdims=True) > ROUNDING)))
 
 
 def centroids(vectors: "Matrix | Floats", labels: Longs, k: int) -> Floats:

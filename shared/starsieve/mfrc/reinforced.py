@@ -16,8 +16,10 @@ from starsieve.mfrc.partition import TINY, Partition, one_hot
 LEADING_WEIGHT = 3.0
 PRIOR_WEIGHT = 0.5
 ROUNDS = 14
-SHARPENING_ROUNDS = 6
-SETTLED = 0.003  # a stage ends when no more than this share of the pages moves
+SHARPENING_ROUNDS = 14
+MOST_SHARPENED = 32  # among more clusters, a discriminant merges the close ones
+FEW_CLUSTERS = 4  # with more, their sizes count for less in it, or the large ones would swallow the small
+SETTLED = 0.001  # a stage ends when no more than this share of the pages moves
 LEAST_MEMBERSHIP = 0.08
 LEAST_SIZE = 0.05  # of the mean size of a cluster
 
@@ -28,7 +30,7 @@ def reinforce(evidence: Mapping[str, Evidence], start: Longs) -> Partition:
     k = int(start.max()) + 1
     labels, memberships = start, np.ascontiguousarray(one_hot(start, k).T)
     agreement = dict.fromkeys(others, 1.0)
-    for sharpen, rounds in ((False, ROUNDS), (True, SHARPENING_ROUNDS)):
+    for sharpen, rounds in ((False, ROUNDS), (True, SHARPENING_ROUNDS * (k <= MOST_SHARPENED))):
         for _ in range(rounds):
             priors = np.log(memberships.mean(axis=1, keepdims=True) + TINY)
             votes = {leading: LEADING_WEIGHT * evidence[leading].scores(memberships)}
@@ -78,7 +80,8 @@ def _sharpened(scores: Floats, memberships: Floats) -> Floats:
         within = (features @ features.T - (sizes * means).T @ means).astype(np.float64) / features.shape[1]
         within += np.eye(len(within)) * (0.01 * within.diagonal().mean() + 1e-3)
         directions = np.linalg.solve(within, means.T).T.astype(np.float32)
-        scores = directions @ features - (directions * means).sum(axis=1, keepdims=True) / 2 + np.log(sizes)
+        scores = directions @ features - (directions * means).sum(axis=1, keepdims=True) / 2
+        scores += min(1, FEW_CLUSTERS / len(sizes)) * np.log(sizes)
         memberships = softmax(scores)
     return scores
 

@@ -12,7 +12,7 @@ EXTRA_DIMENSIONS = 7  # beyond one for each cluster
 SPARE_DIMENSIONS = 3  # computed and thrown away, so that the others converge
 MOST_DIMENSIONS = 100
 REGULARISATION = 0.3  # of the mean degree: without it, the eigenvectors pick out a few odd pages
-FEWEST_RESTARTS = 3
+FEWEST_RESTARTS = 2
 CENTRES_TRIED = 30  # few clusters are cheap, and get more restarts
 LLOYD_STEPS = 15
 SETTLED = 1e-4
@@ -37,7 +37,7 @@ def spectral_coordinates(vectors: Matrix, k: int, rng: np.random.Generator) -> F
 
 def first_partition(coordinates: Floats, k: int, rng: np.random.Generator) -> Longs:
     """Labels from 0 without gaps: fewer than k only if there are not k different points."""
-    points = unit_rows(coordinates[:, : k + EXTRA_DIMENSIONS])
+    points = unit_rows(coordinates)
     if not points.any():
         return np.zeros(len(points), np.int64)
     restarts = max(FEWEST_RESTARTS, CENTRES_TRIED // (k + 1))

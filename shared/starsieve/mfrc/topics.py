@@ -1,19 +1,20 @@
 """What a reader is told about each cluster: keywords, typical pages, and the part that each view played."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct
 from scipy.sparse import csr_array
 
 from starsieve.kernels.compiled import Floats, Longs
+from starsieve.mfrc.copies import find_copies
+from starsieve.mfrc.labels import CANDIDATES, choose_keywords
 from starsieve.mfrc.partition import TINY, Partition, unit_rows
 from starsieve.mfrc.views import Matrix
 from starsieve.text.analyser import TermCounts
 from starsieve.text.pages import Page
 from starsieve.text.weighting import ltc
 
-KEYWORDS = 8
 SIGNATURE_TERMS = 100
 HEADING_CHARACTERS = 120
 
@@ -34,18 +35,20 @@ class Topic(Struct, frozen=True):
     signature: Signature
 
 
-def describe(partition: Partition, content: TermCounts) -> list[Topic]:
+def describe(partition: Partition, content: TermCounts, pages: Sequence[Page]) -> list[Topic]:
     """One topic for each label that is in use, in the order of the labels."""
     vectors = ltc(content.matrix)
-    everywhere: Floats = vectors.sum(axis=0)
+    counted = find_copies(content.matrix).originals == np.arange(len(pages)) if pages else np.empty(0, np.bool_)
+    everywhere: Floats = counted @ vectors
     topics = []
     for label in np.unique(partition.labels).tolist():
         rows = np.flatnonzero(partition.labels == label)
-        members = vectors[rows]
+        members = vectors[rows[counted[rows]] if counted[rows].any() else rows]
+        size = members.shape[0]
         centroid: Floats = members.sum(axis=0)
-        outside = (everywhere - centroid) / max(1, vectors.shape[0] - len(rows))
-        keywords = _keywords((centroid / len(rows) - outside).astype(np.float32), members, content)
-        typical_first = rows[np.argsort(-(members @ centroid), kind="stable")].tolist()
+        typical_first = rows[np.argsort(-(vectors[rows] @ centroid), kind="stable")].tolist()
+        distinction = centroid / size - (everywhere - centroid) / max(1, int(counted.sum()) - size)
+        keywords = _keywords(distinction.astype(np.float32), members, content, (pages[row] for row in typical_first))
         heaviest = _top(centroid, SIGNATURE_TERMS)
         signature = Signature(content.terms[heaviest].tolist(), unit_rows(centroid[None, heaviest])[0].tolist())
         topics.append(Topic(label, len(rows), keywords, typical_first, _shares(partition, label, rows), signature))
@@ -80,11 +83,13 @@ def _top(weights: Floats, count: int) -> Longs:
     return positive[np.argsort(-weights[positive], kind="stable")[:count]]
 
 
-def _keywords(distinction: Floats, members: Matrix, content: TermCounts) -> list[str]:
+def _keywords(distinction: Floats, members: Matrix, content: TermCounts, pages: Iterable[Page]) -> list[str]:
     """Terms that weigh more here than elsewhere, and that several of the pages have."""
     holders = np.bincount(members.indices, minlength=len(distinction)).astype(np.float32)
     merits = distinction * holders / (holders + 2)
-    return readable([content.spelling(column) for column in _top(merits, 5 * KEYWORDS).tolist()])[:KEYWORDS]
+    worst_first = _top(merits, CANDIDATES)[::-1].tolist()  # of two terms that are spelled alike, the better one stays
+    spelled = {content.spelling(column): float(merits[column]) for column in worst_first}
+    return choose_keywords(dict(reversed(spelled.items())), (f"{page.title}\n{page.text}" for page in pages))
 
 
 def _shares(partition: Partition, label: int, rows: Longs) -> dict[str, float]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from starsieve.errors import InvalidInput
-from starsieve.kernels.compiled import Longs
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.mfrc.links import anchor_texts, site_of, url_words
 from starsieve.mfrc.names import BUILT_IN_VIEWS
 from starsieve.text.analyser import Analyser, TermCounts
@@ -20,6 +20,8 @@ from starsieve.text.pages import Page
 Matrix: TypeAlias = "csr_array[np.float32]"
 
 MOST_USER_VIEWS = 16
+ONE_LANGUAGE = 0.85  # of the pages
+ONE_VOCABULARY = 0.3  # a cosine between the frequencies of terms
 NUMBER = re.compile(r"\d{1,5}")
 
 
@@ -27,7 +29,7 @@ NUMBER = re.compile(r"\d{1,5}")
 class View:
     name: str
     counts: Matrix  # pages by terms
-    words: TermCounts | None = None  # the content's terms, for their word vectors
+    embeddings: Floats | None = None  # if it has them, they are its features, and the counts are the content's
     sites: Longs | None = None  # each page's site, where terms can be peculiar to a site
 
     @cached_property
@@ -36,7 +38,8 @@ class View:
         return self.counts[:, np.bincount(self.counts.indices, minlength=self.counts.shape[1]) > 1]
 
     def of_pages(self, rows: Longs) -> "View":
-        return replace(self, counts=self.counts[rows], sites=None if self.sites is None else self.sites[rows])
+        embeddings = None if self.embeddings is None else self.embeddings[rows]
+        return View(self.name, self.counts[rows], embeddings, None if self.sites is None else self.sites[rows])
 
 
 def sample(views: Sequence[View], size: int, rng: np.random.Generator) -> Sequence[View]:
@@ -52,6 +55,21 @@ def count_content(pages: Sequence[Page]) -> TermCounts:
     return Analyser().count([f"{page.title}\n{page.title}\n{page.text}" for page in pages])
 
 
+def default_views(pages: Sequence[Page], content: TermCounts) -> list[str]:
+    """Among several languages the embedding leads, as their terms would make each a cluster."""
+    return [*(["embedding"] if _is_multilingual(content) else []), *BUILT_IN_VIEWS, *user_views(pages)]
+
+
+def _is_multilingual(content: TermCounts) -> bool:
+    """Short texts are often taken for another language, so the vocabularies must differ too."""
+    languages, sizes = np.unique(content.languages[content.embeddings.any(axis=1)], return_counts=True)
+    if sizes.max(initial=0) >= ONE_LANGUAGE * sizes.sum():
+        return False
+    in_main = content.languages == languages[sizes.argmax()]
+    main, rest = np.array([in_main, ~in_main]) @ content.matrix.sign()
+    return bool(main @ rest < ONE_VOCABULARY * np.linalg.norm(main) * np.linalg.norm(rest))
+
+
 def read_views(pages: Sequence[Page], content: TermCounts, names: Sequence[str]) -> list[View]:
     """The named views, less those that no page has. Raises InvalidInput for a name that means nothing."""
     supplied = _supplied(pages)
@@ -59,7 +77,7 @@ def read_views(pages: Sequence[Page], content: TermCounts, names: Sequence[str])
         known = ", ".join([*BUILT_IN_VIEWS, *list(supplied)[:MOST_USER_VIEWS]])
         raise InvalidInput(f"no page has a view called {unknown[0]!r}; the views are {known}")
     views = [_read(name, pages, content) for name in dict.fromkeys(names)]
-    return [view for view in views if view.counts.nnz]
+    return [view for view in views if (view.counts.nnz if view.embeddings is None else view.embeddings.any())]
 
 
 def user_views(pages: Sequence[Page]) -> list[str]:
@@ -74,7 +92,9 @@ def _supplied(pages: Sequence[Page]) -> dict[str, int]:
 
 def _read(name: str, pages: Sequence[Page], content: TermCounts) -> View:
     if name == "content":
-        return View(name, content.matrix, words=content)
+        return View(name, content.matrix)
+    if name == "embedding":
+        return View(name, content.matrix, content.embeddings.astype(np.float32))
     if name == "url":
         sites = np.unique(np.array([site_of(page.url) for page in pages], object), return_inverse=True)[1]
         return View(name, _count_tokens(url_words(page.url) if page.url else () for page in pages), sites=sites)

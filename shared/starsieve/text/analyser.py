@@ -14,7 +14,6 @@ from starsieve.text.pooling import describe
 from starsieve.text.reading import Reading, read, slices
 from starsieve.text.records import DOCUMENT, FAMILY, INCIDENTAL, NUMBER
 from starsieve.text.terms import gather
-from starsieve.text.word_vectors import word_vectors
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -29,10 +28,6 @@ class TermCounts:
     spellings: list[str]
     embeddings: SignedBytes  # of each text
     languages: Records  # of each text, as bytes
-
-    @property
-    def vector_rows(self) -> Longs:
-        return word_vectors().rows_of(self.terms.astype(np.int64))
 
     def spelling(self, column: int) -> str:
         """As most of the texts spell it that were read with its first occurrence."""

@@ -48,11 +48,11 @@ def embed_words(words: Sequence[str]) -> WordEmbeddings:
     True
     """
     known, count = table(), len(words)
-    found = WordEmbeddings(
-        np.zeros((count, DIMENSIONS), np.int8), *np.zeros((2, count), np.float32), np.zeros(count, np.int32)
-    )
-    _combine(*segment(words), known.costs, known.codes, known.codebook, np.empty(DIMENSIONS, np.float32), *found)
-    return found
+    vectors, rows = np.zeros((count, DIMENSIONS), np.int8), np.zeros(count, np.int32)
+    weights, frequencies = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    (pieces, starts), total = segment(words), np.empty(DIMENSIONS, np.float32)
+    _combine(pieces, starts, known.costs, known.codes, known.codebook, total, vectors, weights, frequencies, rows)
+    return WordEmbeddings(vectors, weights, frequencies, rows)
 
 
 def segment(words: Sequence[str]) -> Pieces:
