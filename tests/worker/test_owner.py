@@ -16,6 +16,7 @@ from hypothesis import strategies as some
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
 from starsieve import Filter
+from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.redis import RedisSettings
 from starsieve_agents.connections.topics import Topics
@@ -45,7 +46,7 @@ def event(kind, message):
 class Broker:
     """The journal, the output and the catalogue."""
 
-    pause = 0
+    pause = start = 0
 
     def __init__(self, topics):
         self.topics = {topics.journal: SimpleNamespace(id="journal")}
@@ -55,7 +56,7 @@ class Broker:
     end = property(lambda self: len(self.entries))
 
     async def starts(self, partitions):
-        return dict.fromkeys(partitions, 0)
+        return dict.fromkeys(partitions, self.start)
 
     async def ends(self, partitions):
         return dict.fromkeys(partitions, self.end)
@@ -225,3 +226,22 @@ def test_nothing_is_lost_or_repeated_whatever_the_order(redis_server, monkeypatc
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(lambda: Owners(redis_server.url), settings=quick)
+
+
+def test_no_state_counts_as_lost_while_redis_refuses_the_last_copy(redis_server):
+    owners = Owners(redis_server.url)
+    holder, heir = (owner.store for owner in owners.owners)
+    owners.broker.start = 1
+    owners.redis.config_set("maxmemory", 1)
+    try:
+        owners.empty_redis()
+        for refused in holder.flush(), heir.load([0]):
+            with pytest.raises(ServerError, match="memory"):
+                owners.run(refused)
+        assert holder.holds_last_copy()
+    finally:
+        owners.redis.config_set("maxmemory", 0)
+    owners.run(holder.flush())
+    assert not holder.holds_last_copy()
+    assert owners.run(heir.load([0]))[0].position == owners.broker.end
+    owners.teardown()

@@ -18,7 +18,7 @@ RETRY_SECONDS = 10
 NOTHING = 2**62  # the position of a reader that needs no entry
 
 
-class Clustering:
+class ClusteringThread:
     """If it is slow or fails, only it lags: the journal keeps its entries. Without rules it frees them."""
 
     def __init__(self, backend: EmbeddedBackend, rules: WindowRules | None) -> None:

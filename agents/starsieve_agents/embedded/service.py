@@ -9,7 +9,7 @@ from dataclasses import replace
 from starsieve.filtering.engine import warm_up
 from starsieve.windows.rules import WindowRules
 from starsieve_agents.embedded.backend import EmbeddedBackend
-from starsieve_agents.embedded.clustering import Clustering
+from starsieve_agents.embedded.clustering import ClusteringThread
 from starsieve_agents.http.api.server import HttpServer
 from starsieve_agents.http.api.settings import HttpSettings
 from starsieve_agents.http.services import services
@@ -33,7 +33,7 @@ async def serve(
     dashboard = replace(http.dashboard, libraries=backend.libraries)
     server = HttpServer(backend, replace(http, dashboard=dashboard), backend.metrics)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # compiling cannot be interrupted, and an abrupt end loses nothing
-    clustering = Clustering(backend, windows)
+    clustering = ClusteringThread(backend, windows)
 
     tasks: list[asyncio.Future[None]] = [asyncio.create_task(server.run())]
     try:

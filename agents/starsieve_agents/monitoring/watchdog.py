@@ -69,9 +69,9 @@ class Watchdog:
         faults = [fault for fault, until in self._complaints.copy().values() if fault and time.monotonic() < until]
         return "; ".join(self._stalled(UNHEALTHY_SHARE) + faults) or None
 
-    def watch(self, give_up: Callable[[str], None] | None = None) -> None:
+    def watch(self, give_up: Callable[[str], None] | None = None, unless: Callable[[], bool] = lambda: False) -> None:
         """From a thread, which also works when the event loop is stuck."""
-        threading.Thread(target=self._watch, args=(give_up,), name="watchdog", daemon=True).start()
+        threading.Thread(target=self._watch, args=(give_up, unless), name="watchdog", daemon=True).start()
 
     def guard_the_interpreter(self) -> None:
         """A C library that never lets go of the interpreter stops the watchdog too. Then the kernel ends the process.
@@ -97,7 +97,7 @@ class Watchdog:
             if duty.idle_seconds > self._limit * share
         ]
 
-    def _watch(self, give_up: Callable[[str], None] | None) -> None:
+    def _watch(self, give_up: Callable[[str], None] | None, unless: Callable[[], bool]) -> None:
         pulse = self.pulse()
         while not self._closed.wait(CHECK_SECONDS):
             before, pulse = pulse, self.pulse()
@@ -105,6 +105,6 @@ class Watchdog:
                 if not (self._everything.excuses or duty.excuses) and pulse == before:
                     # Counted, not read from the clock: time in which the whole process was paused is no stall.
                     duty.idle_seconds += CHECK_SECONDS
-            if give_up and (stalled := self._stalled(1)):
+            if give_up and (stalled := self._stalled(1)) and not unless():
                 give_up("; ".join(stalled))
                 return

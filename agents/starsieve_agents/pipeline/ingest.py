@@ -105,7 +105,7 @@ class Ingest:
         if record.value is None:
             if not key:
                 raise InvalidInput("a null profile deletes the profile that its key names, but it has no key")
-            return ProfileDeleted(parse({"id": key}, _Named).id)
+            return ProfileDeleted(parse({"id": key}, _Key).id)
         fields, unread = message_fields(self.decoder.message(record))
         profile = parse({"id": key, **fields} if key else fields, Profile)
         if key and key != profile.id:
@@ -137,7 +137,7 @@ def unread_in(events: Iterable[Event]) -> list[str]:
     return sorted({name for event in events if event.unread for name in event.unread})
 
 
-class _Named(Struct):
+class _Key(Struct):
     id: ProfileId
 
 

@@ -22,7 +22,7 @@ class Second(Struct):
     decisions: int = 0
 
 
-class Counts(Struct):
+class FunnelCounts(Struct):
     """The funnel since the process started: documents, repeats among them, pairs that passed theta, deliveries."""
 
     documents: int = 0
@@ -31,14 +31,14 @@ class Counts(Struct):
     deliveries: int = 0
 
     @classmethod
-    def of(cls, sieve: Filter) -> "Counts":
+    def of(cls, sieve: Filter) -> "FunnelCounts":
         return cls(*(getattr(sieve.funnel, name) for name in cls.__struct_fields__))
 
-    def __add__(self, other: "Counts") -> "Counts":
-        return Counts(*map(operator.add, astuple(self), astuple(other)))
+    def __add__(self, other: "FunnelCounts") -> "FunnelCounts":
+        return FunnelCounts(*map(operator.add, astuple(self), astuple(other)))
 
-    def __sub__(self, other: "Counts") -> "Counts":
-        return Counts(*map(operator.sub, astuple(self), astuple(other)))
+    def __sub__(self, other: "FunnelCounts") -> "FunnelCounts":
+        return FunnelCounts(*map(operator.sub, astuple(self), astuple(other)))
 
 
 class ShardStatus(Struct):
@@ -51,7 +51,7 @@ class ShardStatus(Struct):
 class ProcessStatus(Struct):
     name: str
     shards: list[ShardStatus]
-    funnel: Counts
+    funnel: FunnelCounts
     input_lag: int  # records not yet journalled, in the partitions that this process reads
     journal_lag: int  # entries not yet applied
     throughput: list[Second]
@@ -70,7 +70,7 @@ class Operations(Struct):
     journal_lag: int
     latency_p50: float | None
     latency_p99: float | None
-    funnel: Counts
+    funnel: FunnelCounts
     profiles: int
     costliest: list[Summary]
     dead_letters: int
@@ -105,7 +105,7 @@ def add_up(processes: list[ProcessStatus], summaries: list[Summary], dead_letter
     """Every process sees every document, but only its own profiles: so documents are a maximum and the rest a sum."""
     now = time.time()
     seconds = {moment: Second(moment) for moment in range(int(now) - SPAN, int(now))}
-    funnel = Counts()
+    funnel = FunnelCounts()
     for process in processes:
         for own in process.throughput:
             if total := seconds.get(own.time):

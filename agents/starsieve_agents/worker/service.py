@@ -104,7 +104,7 @@ class Worker:
         gc.freeze()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, self._end)
-        self._owner.watchdog.watch(_exit_with)
+        self._owner.watchdog.watch(_exit_with, unless=self._store.holds_last_copy)
         self._owner.watchdog.guard_the_interpreter()
         deciding = self._spawn(self._owner.run())
         for work in (
@@ -135,6 +135,8 @@ class Worker:
             saving = asyncio.create_task(self._store.flush())
             await asyncio.wait([saving], timeout=HANDOVER_SECONDS)
             await _at_most(STOP_SECONDS, self._app.stop(), saving, self._history.flush())
+            if self._store.holds_last_copy():
+                log.error("Redis has lost state and refuses it back: it now lasts only as far as the journal reaches")
 
     async def _run_faust(self) -> None:
         starting = self._spawn(self._app.start())

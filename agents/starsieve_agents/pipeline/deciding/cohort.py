@@ -19,7 +19,7 @@ from starsieve_agents.pipeline.journal import (
     fingerprint,
     unpack,
 )
-from starsieve_agents.pipeline.operations import Counts
+from starsieve_agents.pipeline.operations import FunnelCounts
 from starsieve_agents.pipeline.ports import ChangedParts, Decided, Forgetting, Journalled, ShardState, Snapshot, patched
 
 RUN_DOCUMENTS = 500
@@ -43,7 +43,7 @@ class Turn:
     forgettings: list[Forgetting] = field(default_factory=list)
     erased: list[str] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
-    funnel: Counts = field(default_factory=Counts)
+    funnel: FunnelCounts = field(default_factory=FunnelCounts)
     feedback: int = 0
     journalled: float | None = None  # the time of the first entry with documents
 
@@ -70,7 +70,7 @@ class Cohort:
         turn, deadline = Turn(self.position), time.monotonic() + TURN_SECONDS
         for entry, position in self._merged(entries, set(published.values()), suspect):
             positions, turn.position = range(turn.position, position), position
-            before = Counts.of(self.decider.sieve)
+            before = FunnelCounts.of(self.decider.sieve)
             try:
                 for run in _between_forgettings(entry):
                     outputs = (
@@ -135,8 +135,8 @@ class Cohort:
                     decided.time = moment
                     turn.output.setdefault(shard, []).append(decided)
 
-    def _count(self, turn: Turn, entry: Entry, before: Counts) -> None:
-        turn.funnel += Counts.of(self.decider.sieve) - before
+    def _count(self, turn: Turn, entry: Entry, before: FunnelCounts) -> None:
+        turn.funnel += FunnelCounts.of(self.decider.sieve) - before
         if turn.journalled is None and turn.funnel.documents:
             turn.journalled = entry.time
         for event in entry.events:

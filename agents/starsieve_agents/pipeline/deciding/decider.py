@@ -14,7 +14,7 @@ from starsieve.messages import Decision, DocumentId
 from starsieve.text.pages import Page
 from starsieve_agents.pipeline import journal
 from starsieve_agents.pipeline.dead_letters import DeadLetter
-from starsieve_agents.pipeline.deciding.waiting import PER_PROFILE, Held, WaitingFeedback
+from starsieve_agents.pipeline.deciding.waiting import PER_PROFILE, WaitingFeedback, WaitingJudgement
 from starsieve_agents.pipeline.journal import Arrived, Entry, Headers, Judged, Marks, Original, pack, unpack
 from starsieve_agents.pipeline.ports import Decided, Parts
 
@@ -33,7 +33,7 @@ def engine_parts(parts: Mapping[str, bytes]) -> Parts:
 
 class _ProfileState(Struct):
     created: float | None
-    waiting: list[Held]
+    waiting: list[WaitingJudgement]
 
 
 class Decider:
@@ -138,9 +138,9 @@ class Decider:
         elif judged.sent is not None and judged.sent < self._created.get(profile_id, judged.sent):
             self._refuse(shard, f"the feedback is older than the profile {profile_id!r}", judged.original)
         else:
-            self._learn(Held(judged, self._now + judged.wait))
+            self._learn(WaitingJudgement(judged, self._now + judged.wait))
 
-    def _learn(self, held: Held) -> None:
+    def _learn(self, held: WaitingJudgement) -> None:
         judged, given = held.judged, held.judged.feedback
         try:
             self.sieve.feedback(
@@ -159,7 +159,7 @@ class Decider:
         if self.waiting.remove(judged):
             self._changed.add(judged.feedback.profile_id)
 
-    def _give_up(self, held: Held, cause: str) -> None:
+    def _give_up(self, held: WaitingJudgement, cause: str) -> None:
         self._stop_waiting(held.judged)
         self._refuse(self._shard_of[held.judged.feedback.profile_id], cause, held.judged.original)
 

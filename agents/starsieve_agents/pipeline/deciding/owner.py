@@ -206,9 +206,12 @@ class ShardOwner:
     async def _decide(self, cohort: Cohort, entries: list[Journalled]) -> None:
         pending = {shard: self._pending[shard] for shard in cohort.shards}
         started, published = time.monotonic(), {shard: output.taken_at for shard, output in pending.items()}
-        if cohort.position >= max(published.values()):
-            cohort.earlier = None
-        elif not cohort.earlier and unpack(entries[0].entry, Entry).fingerprint != fingerprint():
+        replay_end = max(published.values())
+        if (
+            cohort.position < replay_end
+            and not cohort.earlier
+            and unpack(entries[0].entry, Entry).fingerprint != fingerprint()
+        ):
             cohort.earlier = await self._earlier_deliveries()
         with self.watchdog.unlimited() if entries[0].position in self._suspect else nullcontext():
             turn = await self.in_engine(cohort.apply, entries, published, self._suspect)
@@ -221,6 +224,9 @@ class ShardOwner:
         await self.pass_on_erasures(turn.erased)
         if turn.position - 1 in self._suspect:
             self.save_soon()  # so that no later replay has to find the event again
+        if cohort.earlier and turn.position >= replay_end:
+            cohort.earlier = None
+            self.save_soon()
         cohort.position = turn.position
         for shard, output in pending.items():
             output.pause = pause

@@ -1,4 +1,4 @@
-"""Counts what the deciders do, for /metrics and the operations page."""
+"""FunnelCounts what the deciders do, for /metrics and the operations page."""
 
 import logging
 import time
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from starsieve_agents.monitoring.metrics import Metrics
 from starsieve_agents.pipeline.deciding.cohort import Turn
-from starsieve_agents.pipeline.operations import Counts, Meter
+from starsieve_agents.pipeline.operations import FunnelCounts, Meter
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ class _Unpublished(NamedTuple):
 
 class Progress:
     def __init__(self, metrics: Metrics) -> None:
-        self.metrics, self.meter, self.funnel = metrics, Meter(), Counts()
+        self.metrics, self.meter, self.funnel = metrics, Meter(), FunnelCounts()
         self._unpublished: deque[_Unpublished] = deque()
         self._counted = 0
 
@@ -30,7 +30,7 @@ class Progress:
             turn.funnel.documents = turn.funnel.repeats = 0
         self._counted = max(self._counted, turn.position)
         self.funnel += turn.funnel
-        for name in Counts.__struct_fields__:
+        for name in FunnelCounts.__struct_fields__:
             getattr(self.metrics, name).inc(getattr(turn.funnel, name))
         output = [decided for of_shard in turn.output.values() for decided in of_shard]
         self.metrics.feedback.inc(turn.feedback)

@@ -9,7 +9,7 @@ from starsieve_agents.pipeline.journal import Judged
 PER_PROFILE = 1000
 
 
-class Held(Struct):
+class WaitingJudgement(Struct):
     judged: Judged
     deadline: float
 
@@ -18,7 +18,7 @@ class WaitingFeedback:
     """The latest judgement for each profile and document, oldest first. Document ids are text here."""
 
     def __init__(self) -> None:
-        self._by_profile: dict[str, dict[str, Held]] = {}
+        self._by_profile: dict[str, dict[str, WaitingJudgement]] = {}
         self._by_document: dict[str, set[str]] = {}
 
     def __contains__(self, doc_id: str) -> bool:
@@ -27,16 +27,16 @@ class WaitingFeedback:
     def __bool__(self) -> bool:
         return bool(self._by_document)
 
-    def __iter__(self) -> Iterator[Held]:
+    def __iter__(self) -> Iterator[WaitingJudgement]:
         return (held for profile_id in sorted(self._by_profile) for held in self.of_profile(profile_id))
 
-    def of_profile(self, profile_id: str) -> list[Held]:
+    def of_profile(self, profile_id: str) -> list[WaitingJudgement]:
         return list(self._by_profile.get(profile_id, {}).values())
 
-    def of_document(self, doc_id: str) -> list[Held]:
+    def of_document(self, doc_id: str) -> list[WaitingJudgement]:
         return [self._by_profile[profile_id][doc_id] for profile_id in sorted(self._by_document.get(doc_id, ()))]
 
-    def add(self, held: Held) -> Held | None:
+    def add(self, held: WaitingJudgement) -> WaitingJudgement | None:
         """Returns the profile's oldest judgement if there is no room left for it; the caller removes it."""
         self.remove(held.judged)
         profile_id, doc_id = _key(held.judged)

@@ -33,7 +33,7 @@ def group_protocol() -> str:
     return f"starsieve-{fingerprint()}"
 
 
-class Fetcher(Protocol):
+class InputFetcher(Protocol):
     async def fetch(self, partitions: set[TopicPartition]) -> Mapping[TopicPartition, object]:
         """The values of the streams' next events, each under one of its partitions. Empty after a second or so."""
 
@@ -105,7 +105,7 @@ class _Assignor(PartitionAssignor):
         return super().metadata(topics)
 
 
-class _Tables(TableManager):
+class _TableManager(TableManager):
     logger = FAUST_LOG
 
     async def on_start(self) -> None:
@@ -130,7 +130,7 @@ class WorkerApp(faust.App):
 
     logger = FAUST_LOG
     BootStrategy = _Boot
-    fetcher: Fetcher
+    fetcher: InputFetcher
 
     def __init__(self, settings: WorkerSettings) -> None:
         self.settings = settings
@@ -140,7 +140,7 @@ class WorkerApp(faust.App):
             agent_supervisor=mode.CrashingSupervisor,  # by default an agent that raises is restarted quietly
             env={},  # Faust would read some seventy variables, with names as common as APP_VERSION
             PartitionAssignor=_Assignor,
-            TableManager=_Tables,
+            TableManager=_TableManager,
             broker_request_timeout=settings.stall_seconds,
             stream_recovery_delay=0,
             stream_wait_empty=False,

@@ -45,6 +45,7 @@ class Snapshots:
         self._root = f"{prefix}:snapshot:{shard_count}"
         self._shard_count, self._journal, self._owner = shard_count, journal, owner
         self._bases: dict[int, tuple[Head, ShardState]] = {}  # what Redis held when it was last read or written
+        self.lost: set[int] = set()  # shards that Redis has gone back on, until they are written again
 
     def heads(self) -> dict[int, Head]:
         """Of the shards whose snapshot is there in full."""
@@ -84,7 +85,13 @@ class Snapshots:
         with self._client.pipeline() as pipe:
             pipe.watch(*map(self._head_key, states))
             heads = self._checked_heads()
-            ahead = {n: state for n, state in states.items() if n not in heads or heads[n].position < state.position}
+            ahead = {n: state for n, state in states.items() if self._is_ahead(n, state, heads.get(n))}
+            self.lost -= states.keys()
+            self.lost |= {
+                n
+                for n in ahead.keys() & self._bases.keys()
+                if n not in heads or heads[n].position < self._bases[n][0].position
+            }
             if not ahead:
                 return heads
             bases = {n: self._bases[n][1] for n in ahead if n in self._bases and self._bases[n][0] == heads.get(n)}
@@ -99,12 +106,23 @@ class Snapshots:
                 written[shard] = Head(state.position, self._owner, time.time(), self._journal, common_key, *sizes)
             self._write(pipe, writes, written, common_key)
         self._bases |= {shard: (head, ahead[shard]) for shard, head in written.items()}
+        self.lost -= written.keys()
         self._sweep()
         return heads | written
+
+    def check_writable(self) -> None:
+        self._client.set(f"{self._root}:probe", b"", ex=1)
 
     def forget(self, shard: int) -> None:
         """Free the memory that is held for writing this shard as changes."""
         self._bases.pop(shard, None)
+        self.lost.discard(shard)
+
+    def _is_ahead(self, shard: int, state: ShardState, head: Head | None) -> bool:
+        """At one position, a state that was rebuilt from the stored one is ahead of it."""
+        if head is None or head.position != state.position:
+            return head is None or head.position < state.position
+        return shard in self._bases and self._bases[shard][0] == head and self._bases[shard][1] is not state
 
     def _all_heads(self) -> dict[int, Head]:
         packed = self._client.mget([self._head_key(shard) for shard in range(self._shard_count)])

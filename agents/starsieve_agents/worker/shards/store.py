@@ -80,6 +80,10 @@ class RedisStateStore(memory.Store[int, ShardState]):
     def saved_at(self, shard: int) -> float | None:
         return self._heads[shard].time if shard in self._heads else None
 
+    def holds_last_copy(self) -> bool:
+        """Whether Redis has lost state that it has not let this worker put back yet."""
+        return bool(self._snapshots.lost)
+
     async def flush(self) -> None:
         """Bring Redis up to the table, whatever it has lost. Raises ServerError."""
         self._changed.clear()
@@ -124,6 +128,9 @@ class RedisStateStore(memory.Store[int, ShardState]):
             return states
         for shard in lost:
             self.data.pop(shard, None)
+        # While Redis refuses writes, another worker may hold the state and be unable to put it back.
+        await self._call(self._snapshots.check_writable)
+        await self.flush()
         shard, position = min(lost.items())
         found = f"its snapshot in Redis stands at entry {position}" if position else "Redis holds no snapshot of it"
         kept = f"has expired up to entry {start}" if position < start else f"ends at entry {end}"

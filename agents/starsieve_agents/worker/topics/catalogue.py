@@ -21,7 +21,7 @@ DEFAULT_RECORD_BYTES = 1_000_000
 ENVELOPE_BYTES = 4096  # a batch's own, a profile's id as the key, and trace headers
 
 
-class Topic(NamedTuple):
+class DescribedTopic(NamedTuple):
     id: str  # a topic that is deleted and made again has a new one
     partitions: list[TopicPartition]
 
@@ -33,7 +33,7 @@ class Catalogue:
         self.kafka, self._names, self._admin = kafka, list(names), admin
         self._offsets = clients.reader(kafka)
         self._thread = ThreadPoolExecutor(1, "catalogue")
-        self.topics: dict[str, Topic] = {}  # those that existed at the last refresh
+        self.topics: dict[str, DescribedTopic] = {}  # those that existed at the last refresh
 
     async def start(self) -> None:
         await self._offsets.start()
@@ -52,11 +52,11 @@ class Catalogue:
     def partitions(self, *names: str) -> list[TopicPartition]:
         return [partition for name in names if name in self.topics for partition in self.topics[name].partitions]
 
-    def _describe(self) -> dict[str, Topic]:
+    def _describe(self) -> dict[str, DescribedTopic]:
         with explained(self.kafka):
             described = describe_topics(self._admin, self._names)
         return {
-            name: Topic(
+            name: DescribedTopic(
                 str(topic["topic_id"] or name),  # brokers before 2.8 have no ids
                 [TopicPartition(name, partition["partition_index"]) for partition in topic["partitions"]],
             )
