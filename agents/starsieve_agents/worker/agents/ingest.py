@@ -27,6 +27,7 @@ from starsieve_agents.worker.topics.catalogue import Catalogue
 from starsieve_agents.worker.topics.clients import PASSING
 
 GATHER_SECONDS = 0.02  # between fetches: the cost is per fetch, hardly per record
+ATTACH_SECONDS = 5
 LEAD = 2  # fetches that the journal may run ahead of this worker's decisions
 JOURNALLED = "starsieve-journalled"  # the header of a profile record that the journal with this id holds already
 
@@ -109,7 +110,7 @@ class Intake:
             await self.copy_profiles()
             if kind != "profile":
                 await self._copy(kind, fetch.spans)
-        except (Unavailable, *PASSING) as error:
+        except PASSING as error:
             await self._stumble(error)
         else:
             for span in fetch.spans:
@@ -146,7 +147,10 @@ class Intake:
         with self._duty.excused():  # each record has a cap of its own
             events = await asyncio.to_thread(lambda: [self._events(kind, span) for span in spans])
         if kind == "feedback":
-            await self.attach_pages([event for of_span in events for event in of_span])
+            # Redis may be away, and all input would wait. What then lacks its document becomes a dead letter.
+            with suppress(Unavailable, TimeoutError):
+                async with asyncio.timeout(ATTACH_SECONDS):
+                    await self.attach_pages([event for of_span in events for event in of_span])
         with self._duty.excused():
             chains = await asyncio.to_thread(lambda: list(map(entries_of, spans, events)))
         positions = await asyncio.gather(*map(self._owner.journal.append, chains))  # step 1
