@@ -45,6 +45,14 @@ def test_keywords_summarise_a_level_and_tell_siblings_apart(library):
     assert view.topics[0].similar[view.topics[1].number] > max(library.view().topics[0].similar.values())
 
 
+def test_keywords_are_whole_words_in_a_script_without_spaces():
+    texts = ["サッカーの試合", "昨日のサッカーと試合", "ロケットの発射", "新しいロケットが発射"] * 3
+    library = Library({"id": number, "text": text} for number, text in enumerate(texts))
+    keywords = {word for topic in library.view().topics for word in topic.keywords}
+    assert keywords >= {"サッカー", "ロケット"}
+    assert keywords.isdisjoint({"サッ", "ッカ", "カー", "ロケ"})
+
+
 def test_an_added_document_joins_its_topic_at_every_level(library):
     before = contents(library, [2], parts=2)
     assert library.add(documents("space", 1, first=100)) == (1, 0, 0)

@@ -71,13 +71,6 @@ def heading(page: Page) -> str:
     return line if len(line) <= HEADING_CHARACTERS else line[: HEADING_CHARACTERS - 1] + "…"
 
 
-def readable(words: Sequence[str]) -> list[str]:
-    """Keywords in their order, but single characters last. Unspaced scripts are cut into overlapping pieces, of
-    which only the longest are kept."""
-    whole = [word for word in words if word.isascii() or not any(word in other != word for other in words)]
-    return sorted(whole, key=lambda word: len(word) == 1)
-
-
 def _top(weights: Floats, count: int) -> Longs:
     positive = np.flatnonzero(weights > 0)
     return positive[np.argsort(-weights[positive], kind="stable")[:count]]

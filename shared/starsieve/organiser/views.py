@@ -5,12 +5,11 @@ from msgspec import Struct
 
 from starsieve.kernels.compiled import Floats, Longs
 from starsieve.messages import DocumentId
-from starsieve.mfrc.topics import heading, readable
+from starsieve.mfrc.labels import CANDIDATES, choose_keywords
+from starsieve.mfrc.topics import heading
 from starsieve.organiser.collection import widened
 from starsieve.organiser.level import Level
 from starsieve.organiser.topics import OTHER, unit
-
-KEYWORDS = 8
 
 
 class Title(Struct):
@@ -54,19 +53,20 @@ def view(level: Level, path: list[int]) -> View:
     described = []
     for number in numbers:
         siblings = [other for other in numbers if other != number]
+        members = ranked[level.numbers[ranked] == number]
         margins = centroids[number] - centroids[siblings].max(axis=0, initial=0)
         described.append(
             Topic(
                 number=number,
                 size=int(sizes[number]),
-                keywords=_strongest(level, centroids[number]),
-                distinctive=_strongest(level, margins),
-                typical=_title(level, ranked[level.numbers[ranked] == number][0]),
+                keywords=_strongest(level, centroids[number], members),
+                distinctive=_strongest(level, margins, members),
+                typical=_title(level, members[0]),
                 similar={other: round(float(cosines[number, other]), 3) for other in siblings},
                 can_zoom=level.can_zoom(number),
             )
         )
-    summary = _strongest(level, np.asarray(level.sums.sum(axis=0), np.float32))
+    summary = _strongest(level, np.asarray(level.sums.sum(axis=0), np.float32), ranked)
     return View(path, len(level.rows), round(level.sigma, 3), summary, described)
 
 
@@ -97,7 +97,11 @@ def _title(level: Level, place: int) -> Title:
     return Title(page.id, heading(page) or str(page.id), page.url, int(level.numbers[place]))
 
 
-def _strongest(level: Level, weights: Floats) -> list[str]:
+def _strongest(level: Level, weights: Floats, places: Longs) -> list[str]:
+    """Whole words for the heaviest terms. `places` are those of the documents, most typical first."""
     columns = np.flatnonzero(weights > 0)
-    best = columns[np.argsort(-weights[columns], kind="stable")[: 3 * KEYWORDS]]
-    return readable(list(dict.fromkeys(level.collection.words[column] for column in best)))[:KEYWORDS]
+    merits: dict[str, float] = {}
+    for column in columns[np.argsort(-weights[columns], kind="stable")[:CANDIDATES]].tolist():
+        merits.setdefault(level.collection.words[column], float(weights[column]))
+    pages = (level.collection.pages[int(row)] for row in level.rows[places])
+    return choose_keywords(merits, (f"{page.title}\n{page.text}" for page in pages))
