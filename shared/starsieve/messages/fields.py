@@ -88,7 +88,7 @@ def other_names(record: Mapping[str, Any]) -> dict[str, list[str]]:
 
 def message_fields(message: Mapping[str, Any]) -> Read:
     """A profile or a judgement, with `document_fields` applied to the documents in it."""
-    fields, unread = dict(message), []
+    fields, unread = dict(message), list[str]()
 
     def read(place: str, document: Any) -> Any:
         if isinstance(document, Mapping):
