@@ -99,6 +99,7 @@ def test_the_deepest_query_allowed_works():
             "+oil +gas",
             "石油 价格 AND 天然气",
             "title: merger",
+            "(war in Ukraine OR war on drugs) AND NATO",
             "TITLE:merger",
             "-title:olive oil",
             "oil || gas",

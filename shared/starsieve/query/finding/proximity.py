@@ -7,7 +7,7 @@ import numpy as np
 
 from starsieve.kernels.compiled import Longs
 from starsieve.query.finding.scan import Hits, Scan
-from starsieve.query.multimap import LOW, Multimap, within
+from starsieve.query.multimap import LOW, Multimap, distinct, within
 
 
 class NearFinder:
@@ -44,6 +44,8 @@ class NearFinder:
         present = keys[np.diff(keys, prepend=-1) != 0]
         indices, sides = self._sides.find(present & LOW)
         in_texts = present[indices] >> 32 << 32 | sides
-        kept = np.isin(in_texts ^ 1, in_texts)
+        each = distinct(in_texts)
+        complete = np.append(each[1:][each[1:] ^ each[:-1] == 1], -1)  # a right side that follows its left
+        kept = complete[np.searchsorted(complete[:-1], in_texts | 1)] == in_texts | 1
         which, places = within(keys, present[indices[kept]])
         return sides[kept][which], hits.only(order[places])

@@ -54,16 +54,13 @@ def reads_as_prose(text: str) -> bool:
         return True
     runs = [[word for word, _ in run] for is_operator, run in groupby(pieces, lambda each: each[1]) if not is_operator]
     words, longest = [word for run in runs for word in run], max(map(len, runs), default=0)
-    if (
-        is_in_capitals(text)
-        and longest > 1
-        and not (re.search(r"(?<!\w)\([^()]* OR ", text) and longest <= LONGEST_RUN)
-    ):
-        return True
     fillers = sum(word.islower() and word not in ("of", "but") and is_stop_word(word) for word in words)
-    if re.search("[，。！？]", text):  # such a sentence has no spaces by which to count its words
+    is_punctuated = any(re.search(r"[,;!?]$|\w{3}\.$", word) for word in words)
+    if re.search(r"\([^()]* OR ", text) and longest <= LONGEST_RUN and not is_punctuated:
+        return False
+    if (is_in_capitals(text) and longest > 1) or re.search("[，。！？]", text):  # the latter has no spaces to count by
         return True
-    if any(re.search(r"[,;!?]$|\w{3}\.$", word) for word in words):
+    if is_punctuated:
         return fillers > 0 or longest >= LONGEST_RUN or bool(re.search(r", (?:OR|but)\b", text))
     return (fillers >= len(operators) and longest > 1) or longest >= LONGEST_RUN + len(operators)
 
