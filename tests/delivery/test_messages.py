@@ -99,6 +99,16 @@ def test_text_stays_text_in_mail():
     assert "<script" not in page and "javascript:" not in page and "<b>words</b> &lt;!channel&gt;" in page
 
 
+@pytest.mark.parametrize(
+    "title", ["Drought cuts the wheat harvest forecast of the southern plains by a fifth", "小麦" * 40]
+)
+def test_a_subject_arrives_as_it_was_written(mail, word, title):
+    alert = message([decision(1, title=title[:68])], mail.url(f"{word}@example.org"))
+    alert.destination.digest = None
+    send(alert)
+    assert [one["Subject"] for one in mail.to(f"{word}@example.org")] == [f"grain: {title[:68].strip()}"]
+
+
 @pytest.mark.parametrize("url", CHATS)
 def test_a_headline_pings_nobody_and_makes_no_markup(chat, url):
     fields = {"title": HOSTILE, "snippet": f"And {HOSTILE}", "meta": {"feed": HOSTILE}, "profile_id": HOSTILE}

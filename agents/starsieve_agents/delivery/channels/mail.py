@@ -11,6 +11,7 @@ from starsieve_agents.connections.private import Refused
 from starsieve_agents.delivery.message import Message
 from starsieve_agents.delivery.pages import render
 
+LONGEST_LINE = 998
 SEVEN_BITS = policy.SMTP.clone(cte_type="7bit")  # which every server takes
 
 
@@ -32,10 +33,12 @@ def send(account: Any, message: Message) -> None:
     mail["Auto-Submitted"] = "auto-generated"
     mail.set_content(render("mail.txt", message=message))
     mail.add_alternative(render("mail.html", message=message), subtype="html")
+    # Python may fold a plain subject before its first word, and some readers then show it with a space in front.
+    content = mail.as_string(maxheaderlen=LONGEST_LINE if message.subject.isascii() else None)
     recipients = sorted({*(address for _, address in account.targets), *account.cc, *account.bcc})
     with AppriseSMTPController(
         account.smtp_host, account.port, account.secure_mode, account.user, account.password, account.verify_certificate
     ) as server:
-        taken = [server.sendmail(sender, [recipient], mail.as_string()) for recipient in recipients]
+        taken = [server.sendmail(sender, [recipient], content) for recipient in recipients]
     if not any(taken):
         raise Refused("the mail server did not take the message: check the sender's and the recipients' addresses")
