@@ -32,7 +32,8 @@ async def in_own_thread(work: Callable[[], None], guard: Guard | None) -> None:
         _check.set(check)
         if outcome.set_running_or_notify_cancel():
             try:
-                outcome.set_result(work())
+                work()
+                outcome.set_result(None)
             except Exception as error:
                 outcome.set_exception(refusals[0] if refusals else error)
 
