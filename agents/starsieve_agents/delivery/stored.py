@@ -51,6 +51,7 @@ class Destination(Struct, kw_only=True, omit_defaults=True):
     start: int  # the outbox's position then
     saved: float  # no digest is due for a time before this
     asked: float = 0  # when someone last asked that what waits be sent now
+    shared_with: list[str] = []
 
 
 class Pending(Struct):
@@ -81,7 +82,8 @@ class Standing(Struct, kw_only=True, omit_defaults=True):
         return self.pending.time if self.pending and self.failures else None
 
     def next_digest(self, destination: Destination) -> float | None:
-        return destination.digest and destination.digest.next_after(max(self.digested, destination.saved))
+        digest = destination.digest
+        return digest.next_after(max(self.digested, destination.saved)) if digest else None
 
 
 DESTINATIONS = Table("destinations", Destination)

@@ -3,8 +3,8 @@
 from functools import partial
 
 from starsieve_agents.delivery.service import deliver
+from starsieve_agents.http.access.profiles import deliverable
 from starsieve_agents.http.api.common import address_guard
-from starsieve_agents.http.api.ownership import narrowed
 from starsieve_agents.http.api.settings import HttpSettings
 from starsieve_agents.pipeline.services import Service
 from starsieve_agents.sources.feeds.service import poll_sources
@@ -15,5 +15,5 @@ def services(settings: HttpSettings) -> dict[str, Service]:
     guard = address_guard(settings)
     return {
         "Polling the sources": partial(poll_sources, guard=guard),
-        "Sending to the destinations": partial(deliver, guard=guard, narrow=narrowed),
+        "Sending to the destinations": partial(deliver, guard=guard, narrow=deliverable),
     }

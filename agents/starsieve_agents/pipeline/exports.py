@@ -73,10 +73,10 @@ def read_export(file: IO[bytes]) -> Iterator[Exported]:
         raise InvalidInput(f"this is not a starsieve export, or it is damaged: {error}") from None
 
 
-async def export_profiles(backend: Backend, profile_ids: Iterable[str] = ()) -> AsyncIterator[bytes]:
-    """The named profiles, or all. An unknown name raises here, before anything is written."""
+async def export_profiles(backend: Backend, profile_ids: Iterable[str] | None = None) -> AsyncIterator[bytes]:
+    """The named profiles, or with None all. An unknown name raises here, before anything is written."""
     known = {summary.id for summary in await backend.summaries()}
-    chosen = set(profile_ids) or known
+    chosen = known if profile_ids is None else set(profile_ids)
     check_known(chosen, known)
 
     async def pieces() -> AsyncIterator[bytes]:

@@ -12,6 +12,7 @@ from starsieve_agents.cli.client.options import api_option
 from starsieve_agents.cli.output.options import json_option
 from starsieve_agents.cli.output.progress import counted, note
 from starsieve_agents.cli.settings import strongest
+from starsieve_agents.cli.sharing import owner_option, share_option
 
 if TYPE_CHECKING:
     from starsieve_agents.cli.client.http import Api
@@ -39,6 +40,8 @@ def command() -> None:
 @click.option("--best", type=int, default=10, help="Stories in one message to a person; the rest are counted.")
 @click.option("--secret", help="Signs a webhook. Best given as STARSIEVE_SECRET. By default, one is made and printed.")
 @click.option("--link-base", metavar="URL", help="The server's address for links in messages, if it is not --url.")
+@owner_option
+@share_option
 @api_option
 def add(
     api: "Api",

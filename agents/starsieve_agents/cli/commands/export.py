@@ -52,7 +52,7 @@ def command(
 async def _from_backend(backend: "Backend", only: tuple[str, ...], output: IO[bytes]) -> None:
     from starsieve_agents.pipeline.exports import export_profiles
 
-    async for piece in await export_profiles(backend, only):
+    async for piece in await export_profiles(backend, only or None):
         output.write(piece)
 
 

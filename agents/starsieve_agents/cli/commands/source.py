@@ -10,6 +10,7 @@ import click
 from starsieve_agents.cli.client.options import api_option
 from starsieve_agents.cli.output.options import json_option
 from starsieve_agents.cli.output.progress import counted, note
+from starsieve_agents.cli.sharing import owner_option, share_option
 
 if TYPE_CHECKING:
     from starsieve_agents.cli.client.http import Api
@@ -27,14 +28,15 @@ def command() -> None:
 @click.option("--every", type=click.FloatRange(min=0.1), default=300, metavar="SECONDS", help="Time between polls.")
 @click.option("--articles", is_flag=True, help="Fetch the page behind each entry, for feeds that hold only teasers.")
 @click.option("--encoding", metavar="NAME", help="Of the feeds, if they state theirs wrongly.")
+@owner_option
+@share_option
 @api_option
-def add(api: "Api", given: tuple[str, ...], every: float, articles: bool, encoding: str | None) -> None:
+def add(api: "Api", given: tuple[str, ...], **settings: Any) -> None:
     """Add feeds, sites that name their feed, or the feeds of OPML files. Adding one again changes it."""
     from starsieve_agents.cli.client.http import Refusal
     from starsieve_agents.sources.feeds.documents import shown
 
     feeds = [feed for one in given for feed in _feeds_in(one)]
-    settings = {"every": every, "articles": articles, "encoding": encoding}
     try:
         answer = api.json("POST", SOURCES, json=[{"url": url, "title": title, **settings} for url, title in feeds])
     except Refusal as refusal:

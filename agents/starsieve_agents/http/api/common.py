@@ -86,8 +86,12 @@ def address_guard(settings: HttpSettings) -> Guard | None:
 
 def public_url(request: AnyRequest) -> str:
     """The server's address as this caller knows it, for links that are followed from elsewhere."""
-    scheme = "https" if request.headers.get("x-forwarded-proto") == "https" else request.scope["scheme"]
-    return f"{scheme}://{request.headers.get('host', '')}{request.scope.get('root_path', '')}"
+    configured: str = request.app.state.settings.public_url
+    scheme, host, prefix = (
+        request.headers.get(f"x-forwarded-{name}", "").partition(",")[0].strip() for name in ("proto", "host", "prefix")
+    )
+    seen = f"{'https' if scheme == 'https' else 'http'}://{host or request.headers.get('host', '')}/{prefix.strip('/')}"
+    return (configured or seen).rstrip("/")
 
 
 def paged(items: list[Shape], limit: int, cursor: Callable[[Shape], object]) -> Items[Shape]:

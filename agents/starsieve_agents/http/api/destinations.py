@@ -13,7 +13,7 @@ from litestar.params import FromQuery
 from msgspec import Meta, Struct, structs
 
 from starsieve.errors import InvalidInput
-from starsieve.messages import ProfileId, limits, parse
+from starsieve.messages import Name, Names, ProfileId, limits, parse
 from starsieve_agents.connections.fetch import web_url
 from starsieve_agents.connections.private import Refused, private_among
 from starsieve_agents.delivery.batches import Stories
@@ -22,9 +22,19 @@ from starsieve_agents.delivery.channels.addresses import read_address
 from starsieve_agents.delivery.message import Message
 from starsieve_agents.delivery.pages import render
 from starsieve_agents.delivery.service import hold_what_is_owed
-from starsieve_agents.delivery.stored import DESTINATIONS, STANDINGS, Destination, Digest, Standing, standing_of
+from starsieve_agents.delivery.stored import DESTINATIONS, STANDINGS, Destination, Digest, standing_of
+from starsieve_agents.http.access.accounts import acting_for
+from starsieve_agents.http.access.ownership import (
+    all_seen,
+    caller_of,
+    check_manages,
+    one_managed,
+    one_seen,
+    owner_after,
+)
+from starsieve_agents.http.access.profiles import check_not_hidden, deliverable, readable, without_access
+from starsieve_agents.http.access.roles import Need
 from starsieve_agents.http.api.common import AnyRequest, Id, Items, Limit, TheBackend, address_guard, paged, public_url
-from starsieve_agents.http.api.ownership import caller, check_readable, may_manage, narrowed, one_owned, owned
 from starsieve_agents.http.dashboard.policy import page_headers
 from starsieve_agents.pipeline.backend import Backend
 from starsieve_agents.pipeline.decoding import decode
@@ -36,7 +46,7 @@ Url = Annotated[str, Meta(max_length=limits.URL_CHARACTERS)]
 
 
 class NewDestination(Struct, forbid_unknown_fields=True):
-    """When one is changed, a `url`, `secret` or `link_base` that is left out stays as it was."""
+    """When one is changed, its `url`, `secret`, `link_base`, `owner` and `shared_with` stay unless given."""
 
     url: Url | None = None
     profiles: Annotated[list[ProfileId], Meta(min_length=1, max_length=10_000)] | None = None
@@ -44,6 +54,8 @@ class NewDestination(Struct, forbid_unknown_fields=True):
     best: Annotated[int, Meta(ge=1, le=200)] = 10
     secret: Annotated[str, Meta(max_length=200)] | None = None
     link_base: Url | None = None
+    owner: Name | None = None
+    shared_with: Names | None = None
 
 
 class DestinationStatus(Struct, omit_defaults=True):
@@ -55,6 +67,7 @@ class DestinationStatus(Struct, omit_defaults=True):
     best: int
     link_base: str
     owner: str | None
+    shared_with: list[str]
     messages: int
     decisions: int
     last_success: float | None
@@ -67,38 +80,38 @@ class DestinationStatus(Struct, omit_defaults=True):
     secret: str | None = None  # only in the answer that has made one up
 
 
-@get("/api/destinations")
+@get("/api/destinations", needs=Need.READ)
 async def list_destinations(
     request: AnyRequest, backend: TheBackend, after: FromQuery[str] = "", limit: Limit = 50
 ) -> Items[DestinationStatus]:
     """Destinations in order of id, with how their messages went."""
-    destinations = await owned(request, backend, DESTINATIONS)
+    destinations = await all_seen(request, backend, DESTINATIONS)
     page = paged([name for name in destinations if name > after], limit, str)
-    stored = await backend.registry.items(STANDINGS, page.items)
-    return Items([_status(name, destinations[name], stored.get(name)) for name in page.items], page.next)
+    return Items([await _status(request, backend, name, destinations[name]) for name in page.items], page.next)
 
 
-@get("/api/destinations/{id:str}")
+@get("/api/destinations/{id:str}", needs=Need.READ)
 async def get_destination(id: Id, request: AnyRequest, backend: TheBackend) -> DestinationStatus:
     """One destination, with how its messages went."""
-    return _status(id, await one_owned(request, backend, DESTINATIONS, id), await backend.registry.get(STANDINGS, id))
+    return await _status(request, backend, id, await one_seen(request, backend, DESTINATIONS, id))
 
 
-@put("/api/destinations/{id:str}", body=NewDestination)
+@put("/api/destinations/{id:str}", body=NewDestination, needs=Need.WRITE)
 async def put_destination(id: Id, request: AnyRequest, backend: TheBackend) -> DestinationStatus:
     """Create a destination, which gets the decisions from now on, or change one, which keeps its position."""
     if not NAME.fullmatch(id):
         raise InvalidInput("a destination's id is up to 100 letters, digits, spaces and `_.@+-`")
     new, old = parse(decode(await request.body()), NewDestination), await backend.registry.get(DESTINATIONS, id)
-    if old and not may_manage(request, old):
-        raise HTTPException(f"someone else has a destination with the id {id!r}", status_code=409)
+    caller = caller_of(request)
+    if old:
+        check_manages(caller, old, f"the destination {id!r}")
     if not (url := old.url if old and new.url in (None, old.shown) else (new.url or "").strip()):
         raise InvalidInput("a destination needs a `url`")
     address = await asyncio.to_thread(read_address, url)
     guard = address_guard(request.app.state.settings)
     if private := await private_among(filter(None, [address.server]), guard):
         raise InvalidInput(str(private.popitem()[1]))
-    await check_readable(request, backend, new.profiles or [])
+    await check_not_hidden(backend, caller, new.profiles or [])
     now = time.time()
     destination = Destination(
         url=url,
@@ -110,43 +123,50 @@ async def put_destination(id: Id, request: AnyRequest, backend: TheBackend) -> D
         profiles=new.profiles and list(dict.fromkeys(new.profiles)),
         digest=new.digest,
         best=new.best,
-        owner=old.owner if old else caller(request),
+        owner=owner_after(caller, new.owner, old),
+        shared_with=old.shared_with if old and new.shared_with is None else new.shared_with or [],
         added=old.added if old else now,
         start=old.start if old else await backend.history.outbox.end(),
         saved=now,
         asked=old.asked if old else 0,
     )
-    await backend.registry.put(DESTINATIONS, {id: destination})
+
+    def save(current: Destination | None) -> Destination:
+        if current:  # someone else may have taken the id meanwhile
+            check_manages(caller, current, f"the destination {id!r}")
+        return destination
+
+    await backend.registry.update(DESTINATIONS, id, save)
     await hold_what_is_owed(backend)
-    status = _status(id, destination, await backend.registry.get(STANDINGS, id))
+    status = await _status(request, backend, id, destination)
     if address.webhook and not new.secret and not (old and old.webhook):
         status.secret = destination.secret
     return status
 
 
-@delete("/api/destinations/{id:str}")
+@delete("/api/destinations/{id:str}", needs=Need.WRITE)
 async def delete_destination(id: Id, request: AnyRequest, backend: TheBackend) -> None:
     """Delete a destination. What waits for it is not sent, and the links in its messages stop working."""
-    await one_owned(request, backend, DESTINATIONS, id)
+    await one_managed(request, backend, DESTINATIONS, id)
     await backend.registry.put(DESTINATIONS, {id: None})
 
 
-@post("/api/destinations/{id:str}/send", status_code=204)
+@post("/api/destinations/{id:str}/send", status_code=204, needs=Need.WRITE)
 async def send_now(id: Id, request: AnyRequest, backend: TheBackend) -> None:
     """Send what waits now: ahead of the digest's hour, or of the next attempt."""
     await _change(request, backend, id, asked=time.time())
 
 
-@delete("/api/destinations/{id:str}/links")
+@delete("/api/destinations/{id:str}/links", needs=Need.WRITE)
 async def revoke_links(id: Id, request: AnyRequest, backend: TheBackend) -> None:
     """Revoke the judging links in every message sent so far."""
     await _change(request, backend, id, link_key=secrets.token_bytes())
 
 
-@post("/api/destinations/{id:str}/test", status_code=204)
+@post("/api/destinations/{id:str}/test", status_code=204, needs=Need.WRITE)
 async def test_destination(id: Id, request: AnyRequest, backend: TheBackend) -> None:
     """Send a message without decisions, and wait for the outcome. A failure is a 502 with the cause."""
-    destination = await one_owned(request, backend, DESTINATIONS, id)
+    destination = await one_managed(request, backend, DESTINATIONS, id)
     channels = Channels(address_guard(request.app.state.settings))
     try:
         await channels.send(Message(f"msg_{secrets.token_hex(16)}", time.time(), id, destination, Stories()))
@@ -156,13 +176,13 @@ async def test_destination(id: Id, request: AnyRequest, backend: TheBackend) -> 
         await channels.aclose()
 
 
-@get("/api/destinations/{id:str}/preview", media_type=MediaType.HTML)
+@get("/api/destinations/{id:str}/preview", media_type=MediaType.HTML, needs=Need.WRITE)
 async def preview_destination(
     id: Id, request: AnyRequest, backend: TheBackend, format: FromQuery[Literal["html", "text"]] = "html"
 ) -> Response[str]:
     """The e-mail that the latest decisions of its profiles would make. Nothing is sent."""
-    destination = await one_owned(request, backend, DESTINATIONS, id)
-    profiles, stories = await narrowed(backend, destination.owner, destination.profiles), Stories()
+    destination = await one_managed(request, backend, DESTINATIONS, id)
+    profiles, stories = await deliverable(backend, destination.owner, destination.profiles), Stories()
 
     def fill() -> str:
         for item in reversed(list(islice(chain.from_iterable(backend.history.decisions.pages(profiles)), PREVIEWED))):
@@ -176,7 +196,7 @@ async def preview_destination(
 
 
 async def _change(request: AnyRequest, backend: Backend, name: str, **changes: object) -> None:
-    await one_owned(request, backend, DESTINATIONS, name)
+    await one_managed(request, backend, DESTINATIONS, name)
     await backend.registry.update(DESTINATIONS, name, lambda old: old and structs.replace(old, **changes))
 
 
@@ -187,17 +207,21 @@ def _link_base(given: str) -> str:
         raise InvalidInput("`link_base` is this server's address, such as https://starsieve.example.org") from None
 
 
-def _status(name: str, destination: Destination, stored: Standing | None) -> DestinationStatus:
-    standing = standing_of(destination, stored)
+async def _status(request: AnyRequest, backend: Backend, name: str, destination: Destination) -> DestinationStatus:
+    standing = standing_of(destination, await backend.registry.get(STANDINGS, name))
+    caller, profiles = caller_of(request), destination.profiles
+    if profiles and not caller.manages(destination):
+        profiles = sorted(await readable(backend, caller, profiles) or ())
     return DestinationStatus(
         id=name,
         url=destination.shown,
         webhook=destination.webhook,
-        profiles=destination.profiles,
+        profiles=profiles,
         digest=destination.digest,
         best=destination.best,
         link_base=destination.link_base,
         owner=destination.owner,
+        shared_with=destination.shared_with,
         messages=standing.messages,
         decisions=standing.decisions,
         last_success=standing.last_success,
@@ -205,7 +229,9 @@ def _status(name: str, destination: Destination, stored: Standing | None) -> Des
         failures=standing.failures,
         failing_since=standing.failing_since,
         next_attempt=standing.next_attempt,
-        error=standing.error,
+        error=standing.error
+        if await acting_for(backend.registry, destination.owner)
+        else without_access(destination.owner),
         expired=standing.expired,
     )
 

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from urllib.parse import unquote
 
+import msgspec
 import orjson
 from litestar import Response, delete, get, post
 from msgspec import Struct
@@ -13,6 +14,10 @@ from starsieve.errors import InvalidInput
 from starsieve.messages import Document, DocumentId, Feedback
 from starsieve.messages.fields import wrapped_list
 from starsieve.text.pages import Page
+from starsieve_agents.http.access.edits import check_versions
+from starsieve_agents.http.access.ownership import caller_of
+from starsieve_agents.http.access.profiles import check_readable
+from starsieve_agents.http.access.roles import Need
 from starsieve_agents.http.api.common import AnyRequest, Id, TheBackend, all_or_nothing, records
 from starsieve_agents.pipeline.decoding import Record, decode
 from starsieve_agents.pipeline.ingest import Ingest, unread_in
@@ -39,7 +44,7 @@ class FeedbackReceipt(Struct, omit_defaults=True):
     unread: list[str] = []
 
 
-@post("/api/documents", status_code=200, body=Document | list[Document])
+@post("/api/documents", status_code=200, body=Document | list[Document], needs=Need.SEND)
 async def send_documents(request: AnyRequest, backend: TheBackend) -> Response[Receipt]:
     """Take one document, an array or JSON Lines. Any that are refused become dead letters, and the status is 422."""
     body = await request.body()
@@ -55,28 +60,32 @@ async def send_documents(request: AnyRequest, backend: TheBackend) -> Response[R
     return Response(receipt, status_code=422 if refusals else 200)
 
 
-@get("/api/documents/{id:str}")
+@get("/api/documents/{id:str}", needs=Need.READ)
 async def get_document(id: Id, backend: TheBackend) -> Page:
     """A document that is among the recent ones, or has a decision in the history."""
     return await backend.document(unquote(id))
 
 
-@delete("/api/documents/{id:str}")
+@delete("/api/documents/{id:str}", needs=Need.ADMIN)
 async def erase_document(id: Id, backend: TheBackend) -> None:
     """Erase a document from the state, from every profile, from the history, the dead letters and the libraries."""
     await backend.submit([erasure(unquote(id))])
 
 
-@post("/api/feedback", status_code=200, body=Feedback | list[Feedback])
+@post("/api/feedback", status_code=200, body=Feedback | list[Feedback], needs=Need.WRITE)
 async def send_feedback(request: AnyRequest, backend: TheBackend) -> FeedbackReceipt:
     """Take one judgement or an array, in order: all of them, or none if one is refused."""
     body = await request.body()
     events = await asyncio.to_thread(lambda: all_or_nothing(backend, "feedback", records(request, body)))
-    await backend.attach_pages(events)
-    by_profile: dict[str, list[Judged]] = {}
+    caller, by_profile = caller_of(request), dict[str, list[Judged]]()
     for event in events:
         assert isinstance(event, Judged)
         by_profile.setdefault(event.feedback.profile_id, []).append(event)
+        if caller.role != "admin" or not event.feedback.by:  # an admin's program may pass on what others have judged
+            _sign(event, caller.name)
+    await check_readable(backend, caller, by_profile)
+    await check_versions(request, backend, by_profile)
+    await backend.attach_pages(events)
     waiting: list[DocumentId] = []
     for profile_id, judgements in by_profile.items():
         by_id_alone = [judged.feedback.doc_id for judged in judgements if judged.page is None]
@@ -84,6 +93,13 @@ async def send_feedback(request: AnyRequest, backend: TheBackend) -> FeedbackRec
     if events:
         await backend.submit(events)
     return FeedbackReceipt(len(events), waiting, unread_in(events))
+
+
+def _sign(judged: Judged, name: str | None) -> None:
+    if name:
+        judged.feedback.by = name
+        if judged.page is None:  # it may become a dead letter, and be replayed from its original
+            judged.original.value, judged.original.headers = msgspec.json.encode(judged.feedback), []
 
 
 def _documents(ingest: Ingest, given: list[Record]) -> list[Event]:

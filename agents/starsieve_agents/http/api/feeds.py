@@ -13,8 +13,10 @@ from msgspec import Struct
 
 from starsieve.messages import ProfileId, parse
 from starsieve_agents.delivery.listings import ATOM, as_atom
+from starsieve_agents.http.access.ownership import caller_of
+from starsieve_agents.http.access.profiles import check_readable, has_lapsed
+from starsieve_agents.http.access.roles import Need
 from starsieve_agents.http.api.common import AnyRequest, Id, Items, TheBackend, history_page, public_url
-from starsieve_agents.http.api.ownership import caller, check_readable, has_lapsed, one_owned, owned
 from starsieve_agents.pipeline.decoding import decode
 from starsieve_agents.pipeline.history.search import Found
 from starsieve_agents.pipeline.questions import GetProfile
@@ -45,37 +47,42 @@ class FeedAddress(Struct):
 ADDRESSES = Table("feed-addresses", StoredAddress)
 
 
-@get("/api/feeds")
+@get("/api/feeds", needs=Need.READ)
 async def list_feeds(request: AnyRequest, backend: TheBackend, profile: FromQuery[str] = "") -> Items[FeedAddress]:
-    """The feed addresses that work, of one profile or of all."""
+    """The feed addresses that work, of one profile or of all. They are secrets, so only owners and admins see them."""
     return Items(
         [
             _shown(request, key, one)
-            for key, one in (await owned(request, backend, ADDRESSES)).items()
-            if profile in ("", one.profile) and not await has_lapsed(backend, one.owner, one.profile, one.added)
+            for key, one in sorted((await backend.registry.items(ADDRESSES)).items())
+            if caller_of(request).manages(one)
+            and profile in ("", one.profile)
+            and not await has_lapsed(backend, one.owner, one.profile, one.added)
         ]
     )
 
 
-@post("/api/feeds", status_code=200, body=NewFeedAddress)
+@post("/api/feeds", status_code=200, body=NewFeedAddress, needs=Need.WRITE)
 async def add_feed(request: AnyRequest, backend: TheBackend) -> FeedAddress:
     """Make an address for a profile's Atom feed. Whoever has it can read the profile's deliveries."""
     profile = parse(decode(await request.body()), NewFeedAddress).profile
-    await check_readable(request, backend, [profile])
+    await check_readable(backend, caller_of(request), [profile])
     await backend.ask(GetProfile(profile))
-    key, address = secrets.token_hex(6), StoredAddress(profile, secrets.token_hex(16), caller(request), time.time())
+    key = secrets.token_hex(6)
+    address = StoredAddress(profile, secrets.token_hex(16), caller_of(request).name, time.time())
     await backend.registry.put(ADDRESSES, {key: address})
     return _shown(request, key, address)
 
 
-@delete("/api/feeds/{id:str}")
+@delete("/api/feeds/{id:str}", needs=Need.WRITE)
 async def revoke_feed(id: Id, request: AnyRequest, backend: TheBackend) -> None:
     """Revoke a feed address."""
-    await one_owned(request, backend, ADDRESSES, id)
+    address = await backend.registry.get(ADDRESSES, id)
+    if address is None or not caller_of(request).manages(address):
+        raise NotFoundException(f"none of the feed addresses has the id {id!r}")
     await backend.registry.put(ADDRESSES, {id: None})
 
 
-@get("/feeds/{token:str}", include_in_schema=False, own_token=True)
+@get("/feeds/{token:str}", include_in_schema=False, needs=Need.NOTHING)
 async def read_feed(token: Id, request: AnyRequest, backend: TheBackend) -> Response[bytes]:
     key, _, secret = token.removesuffix(".atom").partition("-")
     address = await backend.registry.get(ADDRESSES, key)

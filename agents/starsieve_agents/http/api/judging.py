@@ -13,8 +13,9 @@ from starsieve.text.pages import Page
 from starsieve_agents.delivery.links import Link
 from starsieve_agents.delivery.pages import render
 from starsieve_agents.delivery.stored import DESTINATIONS
+from starsieve_agents.http.access.profiles import has_lapsed
+from starsieve_agents.http.access.roles import Need
 from starsieve_agents.http.api.common import AnyRequest, Id, TheBackend
-from starsieve_agents.http.api.ownership import has_lapsed
 from starsieve_agents.http.dashboard.policy import hash_source, page_headers
 from starsieve_agents.pipeline.backend import Backend
 from starsieve_agents.pipeline.decoding import Record
@@ -31,7 +32,7 @@ OUTCOMES = {
 }
 
 
-@get("/judge/{token:str}", include_in_schema=False, own_token=True)
+@get("/judge/{token:str}", include_in_schema=False, needs=Need.NOTHING)
 async def ask_for_judgement(token: Id, request: AnyRequest, backend: TheBackend) -> Response[str]:
     if (link := await _valid(backend, token)) is None:
         return _lapsed()
@@ -39,7 +40,7 @@ async def ask_for_judgement(token: Id, request: AnyRequest, backend: TheBackend)
     return _page(f"Is this relevant to {link.profile_id}?", page, buttons=CHOICES, chosen=chosen)
 
 
-@post("/judge/{token:str}", include_in_schema=False, own_token=True, request_max_body_size=FORM_BYTES)
+@post("/judge/{token:str}", include_in_schema=False, needs=Need.NOTHING, request_max_body_size=FORM_BYTES)
 async def judge(token: Id, request: AnyRequest, backend: TheBackend) -> Response[str]:
     chosen = parse_qs((await request.body()).decode(errors="replace")).get("relevant", [""])[0]
     if (link := await _valid(backend, token)) is None:
@@ -48,6 +49,7 @@ async def judge(token: Id, request: AnyRequest, backend: TheBackend) -> Response
     if chosen not in OUTCOMES:
         return _page(f"Is this relevant to {link.profile_id}?", page, status=422, buttons=CHOICES)
     feedback = {"profile_id": link.profile_id, "doc_id": link.doc_id, "relevant": msgspec.Raw(chosen)}
+    feedback["by"] = f"(link from {link.destination})"  # whoever has the message can follow it; no name looks like this
     with suppress(UnknownProfile):
         if not await backend.ask(NotHeld(link.profile_id, [] if page else [link.doc_id])):
             events = [backend.ingest.checked("feedback", Record(msgspec.json.encode(feedback)))]

@@ -8,6 +8,8 @@ from litestar import Litestar
 from litestar.openapi import OpenAPIConfig
 from litestar.routes import HTTPRoute
 
+from starsieve_agents.http.access.roles import ALLOWED, Need
+
 
 def describe(**app_options: Any) -> dict[str, Any]:
     """Litestar describes the routes. They read their own bodies, to name causes, and declare them with `body=`."""
@@ -17,13 +19,15 @@ def describe(**app_options: Any) -> dict[str, Any]:
     document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     for route in app.routes:
         for handler in route.route_handlers if isinstance(route, HTTPRoute) else ():
-            if body := handler.opt.get("body"):
-                (schema,), shapes = msgspec.json.schema_components([body], ref_template="#/components/schemas/{name}")
-                document["components"]["schemas"] |= shapes
-                content = {"application/gzip": {}} if body is bytes else {"application/json": {"schema": schema}}
-                for method in handler.http_methods:
-                    document["paths"][route.path_format][method.lower()]["requestBody"] = {
-                        "required": True,
-                        "content": content,
-                    }
+            operations = document["paths"].get(route.path_format, {})
+            for operation in filter(None, (operations.get(method.lower()) for method in handler.http_methods)):
+                if roles := ALLOWED.get(handler.opt.get("needs", Need.ADMIN)):
+                    operation["x-roles"] = list(roles)
+                if body := handler.opt.get("body"):
+                    (schema,), shapes = msgspec.json.schema_components(
+                        [body], ref_template="#/components/schemas/{name}"
+                    )
+                    document["components"]["schemas"] |= shapes
+                    content = {"application/gzip": {}} if body is bytes else {"application/json": {"schema": schema}}
+                    operation["requestBody"] = {"required": True, "content": content}
     return document

@@ -10,6 +10,7 @@ from litestar.params import FromQuery
 
 from starsieve.errors import InvalidInput
 from starsieve.windows.messages import ClusterMessage
+from starsieve_agents.http.access.roles import Need
 from starsieve_agents.http.api.common import Id, Items, Limit, TheBackend, cursors, history_page, paged
 from starsieve_agents.pipeline.backend import Backend
 from starsieve_agents.pipeline.dead_letters import DeadLetter, DeadLetterSummary
@@ -21,13 +22,13 @@ from starsieve_agents.pipeline.questions import GetProfile
 MaybeText = FromQuery[str | None]
 
 
-@get("/api/windows", sync_to_thread=True)
+@get("/api/windows", sync_to_thread=True, needs=Need.READ)
 def list_windows(backend: TheBackend, before: FromQuery[int | None] = None, limit: Limit = 50) -> Items[Window]:
     """Clustered windows, newest first."""
     return paged(backend.history.windows(before, limit + 1), limit, lambda one: one.window)
 
 
-@get("/api/clusters", sync_to_thread=True)
+@get("/api/clusters", sync_to_thread=True, needs=Need.READ)
 def list_clusters(backend: TheBackend, window: FromQuery[int | None] = None) -> Items[ClusterMessage]:
     """The clusters of one window, by default the latest."""
     if window is None:
@@ -39,7 +40,7 @@ def list_clusters(backend: TheBackend, window: FromQuery[int | None] = None) -> 
     return Items(messages)
 
 
-@get("/api/dead-letters", sync_to_thread=True)
+@get("/api/dead-letters", sync_to_thread=True, needs=Need.ADMIN)
 def list_dead_letters(
     backend: TheBackend, before: MaybeText = None, after: MaybeText = None, limit: Limit = 50
 ) -> Items[DeadLetterSummary]:
@@ -49,13 +50,13 @@ def list_dead_letters(
     return Items([msgspec.json.decode(item.json, type=DeadLetter).summary() for item in page.items], page.next)
 
 
-@get("/api/dead-letters/{id:str}", media_type="application/octet-stream", sync_to_thread=True)
+@get("/api/dead-letters/{id:str}", media_type="application/octet-stream", sync_to_thread=True, needs=Need.ADMIN)
 def get_dead_letter(id: Id, backend: TheBackend) -> Response[bytes]:
     """The record's original bytes."""
     return Response(_dead_letter(backend, id).original.value or b"", media_type="application/octet-stream")
 
 
-@post("/api/dead-letters/{id:str}/replay", status_code=204)
+@post("/api/dead-letters/{id:str}/replay", status_code=204, needs=Need.ADMIN)
 async def replay_dead_letter(id: Id, backend: TheBackend) -> None:
     """Take the record in again. If it is still refused, the answer names the cause and the dead letter stays."""
     original = (await asyncio.to_thread(_dead_letter, backend, id)).original

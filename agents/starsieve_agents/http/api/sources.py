@@ -12,11 +12,12 @@ from litestar.params import FromQuery
 from msgspec import Meta, Struct, structs
 
 from starsieve.errors import InvalidInput
-from starsieve.messages import limits, parse
+from starsieve.messages import Name, Names, limits, parse
 from starsieve_agents.connections.fetch import web_url
 from starsieve_agents.connections.private import Refused, private_among
+from starsieve_agents.http.access.ownership import all_seen, caller_of, one_managed, one_seen, owner_after
+from starsieve_agents.http.access.roles import Caller, Need, folded
 from starsieve_agents.http.api.common import AnyRequest, Id, Items, Limit, TheBackend, address_guard, paged
-from starsieve_agents.http.api.ownership import caller, one_owned, owned
 from starsieve_agents.pipeline.backend import Backend
 from starsieve_agents.pipeline.decoding import decode
 from starsieve_agents.sources.feeds.opml import read_opml, write_opml
@@ -32,6 +33,8 @@ class NewSource(Struct, forbid_unknown_fields=True):
     title: Annotated[str, Meta(max_length=1000)] | None = None
     articles: bool = False
     encoding: str | None = None
+    owner: Name | None = None  # the caller, unless an admin names another
+    shared_with: Names | None = None  # if left out, it stays as it was
 
 
 class SourceStatus(Struct):
@@ -42,6 +45,7 @@ class SourceStatus(Struct):
     articles: bool
     encoding: str | None
     owner: str | None
+    shared_with: list[str]
     address: str | None  # where the feed was found, if not at `url`
     documents: int
     last_success: float | None
@@ -65,7 +69,7 @@ class Added(Struct, omit_defaults=True):
     detail: str | None = None
 
 
-@get("/api/sources")
+@get("/api/sources", needs=Need.READ)
 async def list_sources(
     request: AnyRequest,
     backend: TheBackend,
@@ -74,17 +78,17 @@ async def list_sources(
     format: FromQuery[Literal["json", "opml"]] = "json",
 ) -> Response[Sources | bytes]:
     """Sources in order of id, with how their polls went. As OPML, all of them."""
-    sources = await owned(request, backend, SOURCES)
+    sources = await all_seen(request, backend, SOURCES)
     if format == "opml":
-        listed = await _statuses(backend, dict(sources))
+        listed = await _statuses(request, backend, dict(sources))
         headers = {"Content-Disposition": 'attachment; filename="sources.opml"'}
         return Response(write_opml((one.url, one.title) for one in listed), media_type="text/x-opml", headers=headers)
     page = paged([key for key in sources if key > after], limit, str)
-    listed = await _statuses(backend, {key: sources[key] for key in page.items})
+    listed = await _statuses(request, backend, {key: sources[key] for key in page.items})
     return Response(Sources(listed, page.next, total=len(sources)))
 
 
-@post("/api/sources", status_code=200, body=NewSource | list[NewSource])
+@post("/api/sources", status_code=200, body=NewSource | list[NewSource], needs=Need.WRITE)
 async def add_sources(
     request: AnyRequest,
     backend: TheBackend,
@@ -107,7 +111,7 @@ async def add_sources(
         if refusal := private.get(url.raw_host.decode()):
             causes[index] = str(refusal)
             del checked[index]
-    added = await _statuses(backend, await _save(backend, caller(request), list(checked.values())))
+    added = await _statuses(request, backend, await _save(backend, caller_of(request), list(checked.values())))
     if not isinstance(given, list):
         if causes:
             raise InvalidInput(causes[0])
@@ -119,23 +123,23 @@ async def add_sources(
     return Response(Added(added, rejected, detail), status_code=422 if causes else 200)
 
 
-@get("/api/sources/{id:str}")
+@get("/api/sources/{id:str}", needs=Need.READ)
 async def get_source(id: Id, request: AnyRequest, backend: TheBackend) -> SourceStatus:
     """One source, with how its polls went."""
-    return (await _statuses(backend, {id: await one_owned(request, backend, SOURCES, id)}))[0]
+    return (await _statuses(request, backend, {id: await one_seen(request, backend, SOURCES, id)}))[0]
 
 
-@delete("/api/sources/{id:str}")
+@delete("/api/sources/{id:str}", needs=Need.WRITE)
 async def delete_source(id: Id, request: AnyRequest, backend: TheBackend) -> None:
     """Stop polling a source. Its documents stay."""
-    await one_owned(request, backend, SOURCES, id)
+    await one_managed(request, backend, SOURCES, id)
     await backend.registry.put(SOURCES, {id: None})
 
 
-@post("/api/sources/{id:str}/poll", status_code=204)
+@post("/api/sources/{id:str}/poll", status_code=204, needs=Need.WRITE)
 async def poll_source(id: Id, request: AnyRequest, backend: TheBackend) -> None:
     """Make a source due now."""
-    await one_owned(request, backend, SOURCES, id)
+    await one_managed(request, backend, SOURCES, id)
     await backend.registry.update(SOURCES, id, lambda source: source and structs.replace(source, asked=time.time()))
 
 
@@ -156,24 +160,41 @@ def _checked(fields: object) -> tuple[NewSource, httpx.URL]:
     return source, web_url(address if "://" in address else f"https://{address}", credentials=True)
 
 
-async def _save(backend: Backend, owner: str | None, given: list[tuple[NewSource, httpx.URL]]) -> dict[str, FeedSource]:
+async def _save(backend: Backend, caller: Caller, given: list[tuple[NewSource, httpx.URL]]) -> dict[str, FeedSource]:
     held, now, saved = await backend.registry.items(SOURCES), time.time(), {}
     for new, url in given:
-        key = blake2b(msgspec.json.encode([owner, _without_password(str(url))]), digest_size=6).hexdigest()
+        owner = owner_after(caller, new.owner, None)
+        if new.owner is None and caller.role == "admin" and _key(None, url) in held:
+            owner = None  # the deployment has it already
+        key = _key(owner, url)
         old = held.get(key)
         # What the API shows has no password, so sending that back must not drop it.
         address = old.url if old and not url.userinfo else str(url)
-        fields = structs.asdict(structs.replace(new, url=address, title=new.title or (old and old.title)))
-        saved[key] = FeedSource(**fields, owner=owner, added=old.added if old else now, asked=now)
+        fields = structs.asdict(structs.replace(new, url=address, title=new.title or (old and old.title), owner=owner))
+        if new.shared_with is None:
+            fields["shared_with"] = old.shared_with if old else []
+        saved[key] = FeedSource(**fields, added=old.added if old else now, asked=now)
     if len(held.keys() | saved.keys()) > MOST_SOURCES:
         raise InvalidInput(f"that would make more than {MOST_SOURCES:,} sources, which is the limit")
     await backend.registry.put(SOURCES, saved)
     return saved
 
 
-async def _statuses(backend: Backend, sources: dict[str, FeedSource]) -> list[SourceStatus]:
+def _key(owner: str | None, url: httpx.URL) -> str:
+    named = [owner and folded(owner).decode(), _without_password(str(url))]
+    return blake2b(msgspec.json.encode(named), digest_size=6).hexdigest()
+
+
+async def _statuses(request: AnyRequest, backend: Backend, sources: dict[str, FeedSource]) -> list[SourceStatus]:
     stored = await backend.registry.items(POLLS, sources)
-    return [_status(key, source, state_of(source, stored.get(key))) for key, source in sources.items()]
+    statuses = [_status(key, source, state_of(source, stored.get(key))) for key, source in sources.items()]
+    return [status if caller_of(request).manages(status) else _for_others(status) for status in statuses]
+
+
+def _for_others(status: SourceStatus) -> SourceStatus:
+    """The query of a private feed's address is often its password, and an error may quote it."""
+    url, error = status.url.partition("?")[0], status.error and "the last poll failed"
+    return structs.replace(status, url=url, address=None, error=error)
 
 
 def _status(key: str, source: FeedSource, state: PollState) -> SourceStatus:
@@ -185,6 +206,7 @@ def _status(key: str, source: FeedSource, state: PollState) -> SourceStatus:
         articles=source.articles,
         encoding=source.encoding,
         owner=source.owner,
+        shared_with=source.shared_with,
         address=state.memory.address and _without_password(state.memory.address),
         documents=state.documents,
         last_success=state.last_success,

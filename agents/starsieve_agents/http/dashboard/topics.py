@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from starsieve.messages import Document
 from starsieve.organiser.library import Library
 from starsieve.organiser.views import Title, View
+from starsieve_agents.http.access.roles import Need
 from starsieve_agents.http.api.common import TheBackend
 from starsieve_agents.pipeline.history import History
 
@@ -40,14 +41,14 @@ class TracedWindow(Struct):
     clusters: list[TracedCluster]
 
 
-@post("/api/topics", status_code=HTTP_200_OK, sync_to_thread=True, tags=["Organiser"])
+@post("/api/topics", status_code=HTTP_200_OK, sync_to_thread=True, tags=["Organiser"], needs=Need.READ)
 def organise(data: Question) -> Organised:
     """Organise documents without keeping them. The same documents give the same topics on every worker."""
     library = Library(data.documents)
     return Organised(library.view(data.path), library.titles(data.path).items)
 
 
-@get("/api/traces", tags=["Clusters"])
+@get("/api/traces", tags=["Clusters"], needs=Need.READ)
 async def traces(
     backend: TheBackend,
     last: Annotated[int, QueryParameter(ge=1, le=2**62)],

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Sequence
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from litestar import Controller, Router, delete, get, post, put
 from litestar.datastructures import UploadFile
@@ -21,6 +21,9 @@ from starsieve.organiser.paths import read_path
 from starsieve.organiser.views import Titles, View
 from starsieve.text.pages import Page
 from starsieve_agents.connections.private import is_public
+from starsieve_agents.http.access.accounts import slot_of
+from starsieve_agents.http.access.ownership import caller_of
+from starsieve_agents.http.access.roles import Need
 from starsieve_agents.http.api.common import AnyRequest, Limit
 from starsieve_agents.http.dashboard.settings import DashboardSettings
 from starsieve_agents.http.organiser.shelf import Listed, Shelf
@@ -37,7 +40,7 @@ TheShelf = NamedDependency[SkipValidation[Shelf]]
 Settings = NamedDependency[SkipValidation[DashboardSettings]]
 # The parser refuses a form of more parts without saying why, so the route has a lower limit of its own.
 Files = Annotated[
-    list[UploadFile], Body(media_type=RequestEncodingType.MULTI_PART, multipart_form_part_limit=10 * UPLOAD_FILES)
+    dict[str, Any], Body(media_type=RequestEncodingType.MULTI_PART, multipart_form_part_limit=10 * UPLOAD_FILES)
 ]
 TopicPath = Annotated[str, QueryParameter(description="Topic numbers joined by dots, such as 2.1; empty for the top.")]
 
@@ -78,26 +81,26 @@ class LibraryRoutes(Controller):
 
     path = "/{name:str}"
 
-    @put(status_code=HTTP_204_NO_CONTENT, sync_to_thread=True, request_max_body_size=UPLOAD_BYTES)
+    @put(status_code=HTTP_204_NO_CONTENT, sync_to_thread=True, request_max_body_size=UPLOAD_BYTES, needs=Need.WRITE)
     def create(self, shelf: TheShelf, request: AnyRequest, name: FromPath[str], body: bytes) -> None:
         """New, with an empty body; or open a saved library, with its file as the body."""
         is_file = body or request.content_type[0] in ("application/octet-stream", "application/gzip")
         shelf.create(name, open_upload(body) if is_file else Library())
 
-    @get(sync_to_thread=True)
+    @get(sync_to_thread=True, needs=Need.READ)
     def view(self, shelf: TheShelf, name: FromPath[str], path: TopicPath = "") -> View:
         with shelf.using(name) as library:
             return library.view(read_path(path))
 
-    @delete(sync_to_thread=True)
+    @delete(sync_to_thread=True, needs=Need.WRITE)
     def discard(self, shelf: TheShelf, name: FromPath[str]) -> None:
         shelf.delete(name)
 
-    @get("/file", sync_to_thread=True)
+    @get("/file", sync_to_thread=True, needs=Need.READ)
     def file(self, shelf: TheShelf, name: FromPath[str]) -> File:
         return File(shelf.file(name), filename=shelf.file(name).name, media_type="application/octet-stream")
 
-    @get("/titles", sync_to_thread=True)
+    @get("/titles", sync_to_thread=True, needs=Need.READ)
     def titles(
         self,
         shelf: TheShelf,
@@ -111,17 +114,17 @@ class LibraryRoutes(Controller):
         with shelf.using(name) as library:
             return library.titles(read_path(path), topic=topic, search=q, offset=offset, limit=limit)
 
-    @get("/document", sync_to_thread=True)
+    @get("/document", sync_to_thread=True, needs=Need.READ)
     def document(self, shelf: TheShelf, name: FromPath[str], id: FromQuery[str]) -> Page:
         with shelf.using(name) as library:
             return library.document(id)
 
-    @delete("/document", sync_to_thread=True)
+    @delete("/document", sync_to_thread=True, needs=Need.WRITE)
     def remove_document(self, shelf: TheShelf, name: FromPath[str], id: FromQuery[str]) -> None:
         with shelf.using(name) as library:
             library.remove_document(id)
 
-    @post("/files", status_code=HTTP_200_OK, request_max_body_size=UPLOAD_BYTES)
+    @post("/files", status_code=HTTP_200_OK, request_max_body_size=UPLOAD_BYTES, needs=Need.WRITE)
     async def add_files(
         self,
         request: AnyRequest,
@@ -136,27 +139,30 @@ class LibraryRoutes(Controller):
         replace: Annotated[bool, QueryParameter(description="A document replaces the one with its id.")] = False,
     ) -> Outcome:
         shelf.file(name)
-        if len(data) > UPLOAD_FILES:
-            raise InvalidInput(f"these are {len(data):,} files; add up to {UPLOAD_FILES:,} at a time")
-        files = [(file.filename, await file.read()) for file in data]
+        parts = [part for named in data.values() for part in (named if isinstance(named, list) else [named])]
+        if not parts or not all(isinstance(part, UploadFile) for part in parts):
+            raise InvalidInput("send one or more files, and nothing else, as a multipart form")
+        if len(parts) > UPLOAD_FILES:
+            raise InvalidInput(f"these are {len(parts):,} files; add up to {UPLOAD_FILES:,} at a time")
+        files = [(file.filename, await file.read()) for file in parts]
         reading = asyncio.to_thread(uploads.read, files, Options(format, encoding, dates, text))
         return await _add(shelf, name, *await _while_wanted(request, reading), replace)
 
-    @post("/web", status_code=HTTP_200_OK)
+    @post("/web", status_code=HTTP_200_OK, needs=Need.WRITE)
     async def add_from_web(
         self, request: AnyRequest, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: FromWeb
     ) -> Outcome:
         shelf.file(name)  # fetch nothing for a library that is not there
         return await _add(shelf, name, *await _while_wanted(request, _fetch(chosen, data.urls, data)), replace=True)
 
-    @post("/websearch", status_code=HTTP_200_OK)
+    @post("/websearch", status_code=HTTP_200_OK, needs=Need.WRITE)
     async def add_websearch(
         self, request: AnyRequest, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: Websearch
     ) -> Outcome:
         shelf.file(name)
         return await _add(shelf, name, *await _while_wanted(request, _search(chosen, data)), replace=True)
 
-    @post("/remove", status_code=HTTP_204_NO_CONTENT, sync_to_thread=True)
+    @post("/remove", status_code=HTTP_204_NO_CONTENT, sync_to_thread=True, needs=Need.WRITE)
     def remove_cluster(self, shelf: TheShelf, name: FromPath[str], data: Removal) -> None:
         with shelf.using(name) as library:
             topic = library.topic(data.path)
@@ -164,25 +170,26 @@ class LibraryRoutes(Controller):
                 raise ClientException("the topic has changed since it was shown", status_code=HTTP_409_CONFLICT)
             library.remove_cluster(data.path)
 
-    @post("/reorganise", status_code=HTTP_204_NO_CONTENT, sync_to_thread=True)
+    @post("/reorganise", status_code=HTTP_204_NO_CONTENT, sync_to_thread=True, needs=Need.WRITE)
     def reorganise(self, shelf: TheShelf, name: FromPath[str]) -> None:
         with shelf.using(name) as library:
             library.reorganise()
 
 
-@get(sync_to_thread=True)
+@get(sync_to_thread=True, needs=Need.READ)
 def list_libraries(shelf: TheShelf, chosen: Settings) -> Libraries:
     return Libraries(shelf.listing(), bool(chosen.searxng))
 
 
 def library_routes(settings: DashboardSettings) -> Router:
-    folder = settings.libraries and Shelf(settings.libraries)
+    common = settings.libraries and Shelf(settings.libraries)
     reading = Uploads()
 
-    async def shelf() -> Shelf:
-        if not folder:
+    async def shelf(request: AnyRequest) -> Shelf:
+        if not common:
             raise InvalidInput("this server keeps no libraries; start it with --libraries FOLDER")
-        return folder
+        caller = caller_of(request)
+        return common if caller.sees_all else common.private(slot_of(str(caller.name)))
 
     async def chosen() -> DashboardSettings:
         return settings

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from copy import copy
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 SUFFIX = ".library"
 NAME = re.compile(r"\w[\w .,&+'()-]{0,59}")
 KEPT_OPEN = 4
+PRIVATE = "members"  # a folder of folders, one for each member
 
 
 class UnknownLibrary(StarsieveError, LookupError):
@@ -44,8 +46,8 @@ def using_file(path: Path) -> AbstractContextManager[Library]:
 
 
 def erase_everywhere(folder: Path, doc_id: str) -> None:
-    """Erase a document from every library in the folder. One that cannot be read is logged, and stops no other."""
-    for path in sorted(folder.glob(f"*{SUFFIX}")):
+    """Erase a document from every library in the folder, members' too. One that cannot be read is only logged."""
+    for path in sorted([*folder.glob(f"*{SUFFIX}"), *folder.glob(f"{PRIVATE}/*/*{SUFFIX}")]):
         try:
             with suppress(FileNotFoundError):
                 if saved.holds(path, lambda page: came_as(page, doc_id)):
@@ -102,6 +104,12 @@ class Shelf:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._open = lru_cache(KEPT_OPEN)(_Open)
+
+    def private(self, name: str) -> "Shelf":
+        """A shelf within this one. All of them together keep KEPT_OPEN libraries in memory."""
+        shelf = copy(self)
+        shelf._folder = self._folder / PRIVATE / name
+        return shelf
 
     def listing(self) -> list[Listed]:
         found = ((path.stem, path.stat()) for path in self._folder.glob(f"*{SUFFIX}") if NAME.fullmatch(path.stem))

@@ -13,6 +13,7 @@ class FeedSource(Struct, kw_only=True, omit_defaults=True):
     articles: bool = False
     encoding: str | None = None
     owner: str | None = None
+    shared_with: list[str] = []
     added: float  # a source that is deleted and added again starts afresh
     asked: float  # when it was last saved, or a poll was asked for: either makes it due
 

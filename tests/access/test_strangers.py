@@ -1,18 +1,11 @@
-"""Who is let in."""
+"""Those who have no key, and other sites' pages."""
 
 import re
 
 import pytest
 
-from serving import Http, Serve, run
-
-TOKEN = "correct-horse-battery"
-
-
-@pytest.fixture(scope="module")
-def guarded(tmp_path_factory):
-    with Serve(tmp_path_factory.mktemp("guarded"), "--no-clustering", "--log-level", "debug", token=TOKEN) as server:
-        yield server
+from access.company import TOKEN
+from serving import Http, run
 
 
 def test_only_loopback_without_a_token(tmp_path):
@@ -21,7 +14,7 @@ def test_only_loopback_without_a_token(tmp_path):
     assert re.fullmatch(r"Error: .*--token.*\n", result.stderr)
 
 
-@pytest.mark.parametrize("token", [None, "wrong"])
+@pytest.mark.parametrize("token", [None, "wrong", TOKEN[:-1], "sieve_", "sieve_" + "0" * 80])
 def test_every_route_but_the_probes_needs_the_token(guarded, token):
     described = guarded.http.ok("GET", "/api/openapi.json")["paths"]
     routes = {(method, re.sub(r"{\w+}", "1", path)) for path, methods in described.items() for method in methods}
@@ -32,23 +25,6 @@ def test_every_route_but_the_probes_needs_the_token(guarded, token):
             "/healthz",
             "/readyz",
         }
-
-
-def test_a_browser_signs_in_and_out_and_the_token_shows_nowhere(guarded):
-    with Http(guarded.url) as browser:
-        assert "<form" in browser.get("/").text
-        assert browser.post("/session", data={"token": "wrong"}).status_code == 401
-        signed_in = browser.post("/session", data={"token": TOKEN})
-        cookie = signed_in.headers["set-cookie"]
-        assert (signed_in.status_code, "HttpOnly" in cookie, "samesite=strict" in cookie.lower()) == (303, True, True)
-        with browser.stream("GET", "/api/decisions/stream") as stream:
-            assert stream.status_code == 200
-        assert TOKEN not in cookie + guarded.log + browser.get("/").text + browser.get("/api/info").text
-
-        longer = {"Cookie": "starsieve_session=9" + browser.cookies["starsieve_session"]}
-        browser.delete("/session")
-        assert browser.get("/api/info").status_code == 401
-        assert browser.get("/api/info", headers=longer).status_code == 401
 
 
 @pytest.mark.parametrize(
