@@ -18,7 +18,7 @@ from starsieve.evaluation.clustering import ClusteringExperiment
 from starsieve.mfrc.clustering import cluster_views
 from starsieve.text.weighting import ltc
 
-CORPORA = ["webkb-cotrain", "webkb", "20newsgroups", "ag-news", "thucnews", "headlines-2022", "reuters"]
+CORPORA = ["webkb-cotrain", "webkb", "stackoverflow", "ag-news", "banking77", "tnews-zh", "ttc3600-tr"]
 
 
 def compare(experiment: ClusteringExperiment, seeds: int, systems: list[str]) -> None:

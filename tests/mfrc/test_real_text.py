@@ -40,6 +40,18 @@ def test_repeated_placeholders_neither_merge_the_topics_nor_name_them(junk, k):
     assert not {"deleted", "javascript"} & {clustering.topics[label].keywords[0] for label in real}
 
 
+def test_loose_topics_in_two_languages_are_not_parted_by_language():
+    rng, pages, topics = random.Random(0), [], []
+    for language in (ENGLISH, GERMAN):
+        for topic in list(range(4)) * 50:
+            others = rng.sample([text for texts in language for text in texts], 2)
+            pages.append({"text": ". ".join(rng.sample(language[topic], 2) + others)})
+            topics.append(topic)
+    labels = cluster_pages(pages, 4).labels
+    assert nmi(topics, labels) > 0.5
+    assert nmi([0] * 200 + [1] * 200, labels) < 0.05
+
+
 def test_a_story_that_is_repeated_stays_with_its_topic():
     pages, topics = pages_of(ENGLISH)
     assert nmi(topics + [topics[6]] * 50, cluster_pages(pages + [pages[6]] * 50).labels) == pytest.approx(1)

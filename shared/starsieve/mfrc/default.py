@@ -84,6 +84,8 @@ def _points(views: Sequence[View], k: int, rng: np.random.Generator) -> Floats:
 
 def _evidence(views: Sequence[View]) -> dict[str, Evidence]:
     return {
-        view.name: TermEvidence(term_weights(view)) if view.embeddings is None else EmbeddingEvidence(view.embeddings)
+        view.name: TermEvidence(term_weights(view))
+        if view.embeddings is None
+        else EmbeddingEvidence(view.embeddings, view is views[0])
         for view in views
     }

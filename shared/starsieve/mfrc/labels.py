@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, islice
+from statistics import harmonic_mean
 from unicodedata import normalize
 
 import numpy as np
@@ -69,8 +70,9 @@ def _whole_words(text: str) -> Iterator[str]:
 
 
 def _merit_of(word: str, grams: Mapping[str, float]) -> float:
-    """The mean over its places of the best term that begins there, so that all of the word has to be telling."""
-    places = range(max(1, len(word) - 1))
-    return sum(
-        max(grams.get(word[max(0, min(at, len(word) - size)) :][:size], 0) for size in (2, 3, 4)) for at in places
-    ) / len(places)
+    """All of the word has to be telling: "ランク" is not, merely because "フランス" is."""
+    best = [
+        max(grams.get(word[max(0, min(at, len(word) - size)) :][:size], 0) for size in (2, 3, 4))
+        for at in range(max(1, len(word) - 1))
+    ]
+    return harmonic_mean([merit + max(best) / 20 for merit in best])

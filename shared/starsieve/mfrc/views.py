@@ -56,8 +56,8 @@ def count_content(pages: Sequence[Page]) -> TermCounts:
 
 
 def default_views(pages: Sequence[Page], content: TermCounts) -> list[str]:
-    """Among several languages the embedding leads, as their terms would make each a cluster."""
-    return [*(["embedding"] if _is_multilingual(content) else []), *BUILT_IN_VIEWS, *user_views(pages)]
+    """Among several languages, the views that are made of words would make each language a cluster."""
+    return [*(["embedding"] if _is_multilingual(content) else BUILT_IN_VIEWS), *user_views(pages)]
 
 
 def _is_multilingual(content: TermCounts) -> bool:
