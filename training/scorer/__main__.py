@@ -10,6 +10,7 @@ next, so that training sees the situations which the model itself brings about.
 import argparse
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,12 +19,12 @@ from threadpoolctl import threadpool_limits
 from training.scorer.corpora import disguised, draw_stream, mixed, read_corpus
 from training.scorer.networks import first_model, fit_model, without_theta
 from training.scorer.replays import Replay, Samples
-from training.scorer.topics import Topic, draw_topic
+from training.scorer.topics import Topic, absent_topic, draw_topic
 
 from starsieve.matching.network import Model
 
 OUTPUT = Path(__file__).parents[2] / "shared/starsieve/data/model.npz"
-PROFILES, SHORT_STREAMS = 32, 3  # for each long stream
+PROFILES, ABSENT_PROFILES, SHORT_STREAMS = 32, 4, 3  # for each long stream
 COLD = 0.1  # of the long streams start with little or no traffic
 SIZES = (400, 7000)  # of a stream
 # The shares of streams that are in several languages, that have another corpus mixed in, and whose letters are swapped.
@@ -50,15 +51,19 @@ def replay(families: list[list[Path]], model: Model, seed: tuple[int, int, int])
         shares = np.array_split(rng.permutation(min(len(each.pages) for each in own)), count)
         stream = mixed([each[rows] for each, rows in zip(own, shares, strict=False)], rng)
     ids = {page.id for page in stream.pages}
+    other = (family + rng.integers(1, max(len(families), 2))) % len(families)
     if chance < MIXED and len(families) > 1:
-        other = (family + rng.integers(1, len(families))) % len(families)
         added = draw_stream(read_corpus(rng.choice(families[other])), int(len(ids) * rng.uniform(0.3, 1.2)), rng)
+        added = disguised(added) if rng.random() < 0.3 else added
         added.labels = {}
         stream, used = mixed([stream, added], rng), used | 1 << other
     elif chance > 1 - DISGUISED and stream.pages[0].text.isascii():
         stream = disguised(stream)
     unsure, model = np.array([page.id not in ids for page in stream.pages]), without_theta(model)
     topics = [draw_topic(stream, rng) for _ in range(PROFILES)]
+    if len(families) > 1:
+        elsewhere = draw_stream(read_corpus(rng.choice(families[other])), SIZES[0] * 3, rng)
+        topics += [absent_topic(elsewhere, other, len(unsure), rng) for _ in range(ABSENT_PROFILES)]
     start = rng.choice([0, 30]) if rng.random() < COLD else min(rng.uniform(0.1, 0.35) * len(unsure), 3000)
     replays = [Replay(stream, unsure, topics, int(start), model, rng)]
     for _ in range(SHORT_STREAMS):
@@ -76,7 +81,7 @@ def _short_stream(topics: list[Topic], rng: np.random.Generator) -> tuple[np.nda
         chances += rng.uniform(0.1, 0.7) * topic.relevant / max(topic.relevant.sum(), 1)
     size = min(int(np.exp(rng.uniform(np.log(10), np.log(150)))), len(chances))
     rows = rng.permutation(rng.choice(len(chances), size, replace=False, p=chances / chances.sum()))
-    return rows, [Topic(topic.keywords, topic.relevant[rows], topic.kind) for topic in few]
+    return rows, [replace(topic, relevant=topic.relevant[rows], story=None) for topic in few]
 
 
 def main() -> None:
@@ -84,7 +89,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--output", type=Path, default=OUTPUT)
     parser.add_argument("--left-out", type=Path, help="also write here, for each corpus, a model trained without it")
-    parser.add_argument("--streams", type=int, nargs="+", default=[2, 6, 20], help="of each corpus, in each round")
+    parser.add_argument("--streams", type=int, nargs="+", default=[1, 4, 18], help="of each corpus, in each round")
     args = parser.parse_args()
     threadpool_limits(1)
     families, model, rounds = families_in(args.data), first_model(), []
@@ -101,12 +106,12 @@ def main() -> None:
             )  # the hand-set model's replays serve only to get away from it
             model = fit_model(samples)
             print(f"round {number + 1}: trained on {len(samples.relevant):,} candidates", flush=True)
-        model.save(args.output)
-        for number, family in enumerate(families if args.left_out else ()):
-            args.left_out.mkdir(parents=True, exist_ok=True)
-            without = fit_model(samples[samples.families >> number & 1 == 0])
-            for folder in family:
-                without.save(args.left_out / f"{folder.name}.npz")
+    model.save(args.output)
+    for number, family in enumerate(families if args.left_out else ()):
+        args.left_out.mkdir(parents=True, exist_ok=True)
+        without = fit_model(samples[samples.families >> number & 1 == 0])
+        for folder in family:
+            without.save(args.left_out / f"{folder.name}.npz")
 
 
 if __name__ == "__main__":

@@ -84,13 +84,15 @@ def read_corpus(folder: Path) -> Corpus:
 
 
 def draw_stream(corpus: Corpus, size: int, rng: np.random.Generator) -> Corpus:
-    """Some of the corpus, in order: at times a few classes only, or classes thinned until rare, or texts cut short."""
+    """Some of the corpus, in order: at times one class or a few, or thinned, or typical pages, or short texts."""
     keeping = np.ones(len(corpus.pages))
     large = [members for members in corpus.labels.values() if members.mean() > LARGE_CLASS]
     chance = rng.random()
     if chance < 0.2 and len(large) > 7:
         keeping *= np.any(rng.permutation(large)[: rng.integers(5, min(len(large), 12))], axis=0)
-    elif chance > 0.75:
+    elif 0.2 < chance < 0.32 and (whole := [members for members in large if members.sum() >= 400]):
+        keeping *= whole[rng.integers(len(whole))]  # as the feeds of one trade are
+    elif chance > 0.78:
         for members in large:
             if rng.random() < 0.4:
                 keeping[members] = min(1, max(np.exp(rng.uniform(np.log(0.05), 0)), 30 / members.sum()))
@@ -99,6 +101,8 @@ def draw_stream(corpus: Corpus, size: int, rng: np.random.Generator) -> Corpus:
         start = rng.integers(len(rows) - size)
         rows = rows[start : start + size] if rng.random() < 0.4 else np.sort(rng.choice(rows, size, replace=False))
     stream = corpus[rng.permutation(rows) if corpus.pages[0].time is None else rows]
+    if rng.random() < 0.1 and large:
+        stream = stream[np.flatnonzero(_is_typical(stream))]
     if np.median([len(page.text) for page in stream.pages]) > LONG_TEXT and rng.random() < 0.3:
         characters, titled = rng.choice([100, 200, 400]), rng.random() < 0.5
         return stream.rewritten([_cut(page, characters, titled) for page in stream.pages])
@@ -122,6 +126,15 @@ def disguised(corpus: Corpus) -> Corpus:
     ]
     statements = [{label: codecs.encode(text, "rot13") for label, text in corpus.statements[0].items()}]
     return Corpus(corpus.name, pages, analyse(pages), corpus.labels, statements)
+
+
+def _is_typical(stream: Corpus) -> np.ndarray:
+    """Of one of its classes. Such pages alone make a stream whose topics stand well apart."""
+    typical = np.zeros(len(stream.pages), bool)
+    for members in filter(np.any, stream.labels.values()):
+        closeness = stream.embeddings @ stream.embeddings[members].mean(axis=0)
+        typical |= members & (closeness >= np.median(closeness[members]))
+    return typical
 
 
 def _cut(page: Page, characters: int, titled: bool) -> Page:

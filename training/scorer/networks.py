@@ -12,15 +12,17 @@ from starsieve.matching import features, layout
 from starsieve.matching.features import FEATURES
 from starsieve.matching.layout import FIRST_UNITS, TOPIC_TRAITS, TRAITS
 from starsieve.matching.network import SECOND_UNITS, Inputs, Model, Network
-from starsieve.matching.policy import CUTS
 
 BATCH, CHUNK = 512, 51_200
-KIND_WEIGHTS = np.array([1, 0.6, 0.6, 0.6])
-SIZE_POWER = 0.8  # readers count nearly alike, so one decision counts for less in a broad topic
-FEATURE_NOISE, TOPIC_NOISE, READER_NOISE = 0.08, 0.4, 0.1  # in standard deviations
-DECAY = 0.15
-CHUNKS = 60
-THETA_LOSS = 0.015  # the share of deliveries that may lie below theta
+KIND_WEIGHTS = np.array([1, 0.6, 0.8, 0.8, 0.6, 1, 1])
+# Readers count nearly alike, so one decision counts for less in a broad topic. Not so much less once the reader
+# judges: then a delivery opens the way to more.
+SIZE_POWER, JUDGING_SIZE_POWER = 0.75, 0.55
+FEATURE_NOISE, TOPIC_NOISE, READER_NOISE = 0.1, 0.3, 0.1  # in standard deviations
+DECAY = 0.1
+CHUNKS = 50
+THETA_LOSS = 0.03  # the share of the deliveries' worth that may lie below theta
+WORTHLESS = 0.3  # a delivery this doubtful earns nothing
 BROAD = 0.06  # of the stream
 
 
@@ -80,7 +82,8 @@ def predict(network: Network, inputs: np.ndarray) -> np.ndarray:
 
 
 def weights_of(samples: Samples) -> np.ndarray:
-    return KIND_WEIGHTS[samples.kind] / (samples.chance * (15 + samples.size) ** SIZE_POWER)
+    power = np.where(samples.inputs[:, features.PACE] > 0, JUDGING_SIZE_POWER, SIZE_POWER)
+    return KIND_WEIGHTS[samples.kind] / (samples.chance * ((15 + samples.size) / 100) ** power)
 
 
 def fit_relevance(samples: Samples) -> Network:
@@ -90,35 +93,33 @@ def fit_relevance(samples: Samples) -> Network:
 
 def fit_model(samples: Samples) -> Model:
     relevance, rng = fit_relevance(samples), np.random.default_rng(0)
-    weights = weights_of(samples)
-    some = samples[np.sort(rng.choice(len(weights), 600_000, p=weights / weights.sum()))]
-    wanted = some[
-        (expit(predict(relevance, some.inputs)) > 0.85 * CUTS["balanced"]) & (some.inputs[:, features.ASKED_FOR] == 0)
-    ]
-    traits, ranks = wanted.inputs[:, FEATURES:], wanted.inputs[:, features.TAIL + layout.SIMILARITY]
-    quantile = HistGradientBoostingRegressor(
+    _, numbers, rows = np.unique(samples.profile, return_inverse=True, return_counts=True)
+    chances = KIND_WEIGHTS[samples.kind] / rows[numbers]
+    states = samples[np.sort(rng.choice(len(chances), 100_000, p=chances / chances.sum()))]
+    traits, alike, noise = states.inputs[:, FEATURES:], np.ones(len(states.share)), np.full(TRAITS, 0.4)
+    theta = fit_network(_new(MLPRegressor, 0.05), traits, theta_ranks(samples, relevance, traits), alike, noise / 8, 10)
+    breadth = fit_network(
+        _new(MLPClassifier, 1.0), traits, rng.random(len(alike)) < states.share / BROAD, alike, noise, 8
+    )
+    return joined_model(relevance, theta, breadth)
+
+
+def theta_ranks(samples: Samples, relevance: Network, traits: np.ndarray) -> np.ndarray:
+    """For profiles with these traits, the rank by similarity below which little of their deliveries' worth lies."""
+    worth = np.maximum(expit(predict(relevance, samples.inputs)) - WORTHLESS, 0) * weights_of(samples)
+    worth *= samples.inputs[:, features.ASKED_FOR] == 0
+    inputs = samples.inputs[np.sort(np.random.default_rng(0).choice(len(worth), 150_000, p=worth / worth.sum()))]
+    trees = HistGradientBoostingRegressor(
         loss="quantile",
         quantile=THETA_LOSS,
         min_samples_leaf=300,
         learning_rate=0.2,
-        max_iter=150,
-        max_features=0.3,
+        max_features=0.2,
         early_stopping=False,
         random_state=0,
     )
-    quantile.fit(traits, ranks)
-
-    _, numbers, rows = np.unique(samples.profile, return_inverse=True, return_counts=True)
-    chances = KIND_WEIGHTS[samples.kind] / rows[numbers]
-    some = samples[np.sort(rng.choice(len(chances), 100_000, p=chances / chances.sum()))]
-    traits, alike, noise = some.inputs[:, FEATURES:], np.ones(len(some.share)), np.full(TRAITS, 0.2)
-    theta = fit_network(
-        _new(MLPRegressor, 0.05), traits, quantile.predict(traits).astype(np.float32), alike, noise / 4, 10
-    )
-    breadth = fit_network(
-        _new(MLPClassifier, 1.0), traits, rng.random(len(alike)) < some.share / BROAD, alike, 2 * noise, 8
-    )
-    return joined_model(relevance, theta, breadth)
+    trees.fit(inputs[:, FEATURES:], inputs[:, features.TAIL + layout.SIMILARITY])
+    return trees.predict(traits).astype(np.float32)
 
 
 def joined_model(relevance: Network, theta: Network, breadth: Network) -> Model:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from training.scorer.corpora import Corpus
-from training.scorer.topics import STORY, Topic, story_topic
+from training.scorer.topics import SENSE, STORY, Topic, story_topic
 
 from starsieve import Document, Filter, InvalidInput, Profile
 from starsieve.matching import layout
@@ -59,10 +59,13 @@ def draw_habits(topic: Topic, rng: np.random.Generator) -> Habits:
     )
     answers = int(rng.choice([0, 2, 5, 10, 20], p=[0.77, 0.03, 0.05, 0.12, 0.03]))
     share = rng.choice(
-        [0, 0.05, 0.2, 0.5, 1], p=[0.8, 0.02, 0.08, 0.02, 0.08] if answers else [0.56, 0.03, 0.16, 0.04, 0.21]
+        [0, 0.05, 0.2, 0.5, 1], p=[0.8, 0.02, 0.08, 0.02, 0.08] if answers else [0.5, 0.02, 0.14, 0.03, 0.31]
     )
-    relevant, rejected = [(share, share), (share, 0), (0, share)][rng.choice(3, p=[0.76, 0.12, 0.12])]
-    patience = int(rng.choice([3, 12, 250, 2000], p=[0.06, 0.08, 0.56, 0.3]))
+    share = rng.choice([0.5, 1]) if topic.kind == SENSE else share
+    relevant, rejected = [(share, share), (share, 0), (0, share)][
+        rng.choice(3, p=[0.6, 0.2, 0.2] if share == 1 else [0.9, 0.05, 0.05])
+    ]
+    patience = int(rng.choice([3, 12, 250, 2000], p=[0.05, 0.06, 0.59, 0.3]))
     missed = 0.05 * (relevant > 0 and rng.random() < 0.15)
     by_query = not examples and rng.random() < (0.2 if share else 0.02) and len(topic.keywords.split()) < 6
     return Habits(examples, answers, relevant, rejected, patience, 0.08 * (rng.random() < 0.1), missed, by_query)
@@ -187,5 +190,5 @@ class Replay:
             share=each((truth > 0).mean(), np.float32),
             size=each((truth[self._start :] > 0).sum(), np.float32),
             kind=each(topic.kind, np.int8),
-            families=each(families),
+            families=each(families | topic.families),
         )

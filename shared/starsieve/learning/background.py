@@ -1,6 +1,5 @@
 """Ordinary traffic, against which a profile learns and by which its scores are measured."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 from starsieve.kernels.compiled import Floats, Ints, Longs
 from starsieve.kernels.hashing import MISSING, HashTable
 from starsieve.stream.vectors import Vectors
-from starsieve.text.records import EMBEDDING_LENGTH
 
 
 class Matrix(NamedTuple):
@@ -60,18 +58,3 @@ class Background:
     def rows_of(self, keys: Longs) -> Longs:
         """MISSING for a document that is not in the sample."""
         return self._documents.get(keys)
-
-    @cached_property
-    def stars(self) -> tuple[Longs, Longs]:
-        """For each document, its centre in the star cover of the sample's embeddings, and its degree."""
-        from scipy.sparse import csr_array
-
-        from starsieve.stars.offline import star_cover
-
-        embeddings = self.rows.embeddings.astype(np.float32)
-        close = embeddings @ embeddings.T / EMBEDDING_LENGTH**2
-        np.fill_diagonal(close, 0)
-        linked = close > max(np.quantile(close[::16], 0.98), 0.1) if self.size else close > 0
-        centres = np.flatnonzero(star_cover(csr_array(linked)))
-        np.fill_diagonal(close, 1)
-        return (centres[close[:, centres].argmax(axis=1)] if self.size else centres), linked.sum(axis=1)

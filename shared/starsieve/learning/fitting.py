@@ -79,7 +79,7 @@ def fit(rows: Rows, keywords: Weighed, lessons: Lessons) -> Fit:
         terms = terms.plus(_above_the_ordinary(rows, wanted), 1)
         direction = direction.plus(_Rocchio(rows.sum_of_embeddings(wanted), wanted), 1)
     if rejected:
-        repulsion = REJECTED_WEIGHT * rejected / (rejected + 3)
+        repulsion = REJECTED_WEIGHT * rejected / (rejected + 3) / (1 if relevant else 2)
         terms = terms.plus(_above_the_ordinary(rows, unwanted), -repulsion)
         direction = direction.plus(_Rocchio(rows.sum_of_embeddings(unwanted), unwanted), -repulsion)
     size = min(QUERY_TERMS[0] + QUERY_TERMS[1] * int(max(relevant - 1, 0)), QUERY_TERMS[2])
@@ -100,7 +100,8 @@ def fit(rows: Rows, keywords: Weighed, lessons: Lessons) -> Fit:
     doubt = min(rows.sample / 200, 1) / (1 + relevant / GUESS_TRUST)
     guessed = (centroids[0].shares + centroids[1].shares) / 2
 
-    costs = (labels + GUESS_COST * doubt * guessed).astype(np.float32)
+    # The guesses outweigh the rejections while nothing else does: a reader may only ever say no.
+    costs = (labels + doubt * (GUESS_COST + rejected / (1 + relevant)) * guessed).astype(np.float32)
     traffic = np.ones(rows.sample, np.bool_)
     traffic[guesses[-1]] = traffic[guesses[1]] = traffic[guesses[0]] = traffic[rows.twins] = False
     ordinary = np.flatnonzero(traffic)

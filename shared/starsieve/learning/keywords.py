@@ -24,6 +24,7 @@ class Weighed(NamedTuple):
     commonest: Flags  # one form of each word
     direction: Floats  # less what it shares with the stream's mean
     typicality: float  # how much that was
+    narrowness: float  # of the stream: the length of that mean
     names_identifiers: bool
 
 
@@ -52,4 +53,4 @@ def weigh_keywords(keywords: Keywords, statistics: Statistics) -> Weighed:
     direction -= KEYWORD_CENTRING * mean * min(max(along / (squares + 1e-3), 0), 1)
     direction *= min(1.0, 2 * keywords.known) / max(math.sqrt(np.square(direction).sum()), 1e-9)
     kept = rows["weight"] > 0
-    return Weighed(rows[kept], commonest[kept], direction, along, bool(named))
+    return Weighed(rows[kept], commonest[kept], direction, along, math.sqrt(squares), bool(named))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.kernels.compiled import Floats
+from starsieve.kernels.compiled import Floats, Longs
 from starsieve.matching.table import Reader
 from starsieve.profiles.facts import Excerpt, Judgement
 
@@ -19,6 +19,7 @@ class Lessons(NamedTuple):
     weights: Floats
     serials: list[int]
     judgements: list[Judgement]
+    relevant: Longs  # the rows that show what is wanted now, and have their text
     keyword_weight: float  # 0 for keywords that the reader has left behind
 
     @property
@@ -38,4 +39,7 @@ def lessons_of(reader: Reader) -> Lessons:
     if timeline.era:
         weights[np.array(serials) < timeline.era] *= BEFORE_THE_DRIFT
     documents = [each for each, _ in examples.values()] + [each.document for each in judgements]
-    return Lessons(documents, weights, serials, judgements, float(timeline.keywords >= timeline.era))
+    relevant = np.flatnonzero(
+        (weights > BEFORE_THE_DRIFT) & np.array([each.terms is None for each in documents], np.bool_)
+    )
+    return Lessons(documents, weights, serials, judgements, relevant, float(timeline.keywords >= timeline.era))

@@ -11,6 +11,8 @@ from starsieve.messages import Profile
 
 EMBEDDING_SHARE = 0.3  # of the similarity, unless the reader has set a theta: that is meant for the terms' cosine
 RECALL_LOOSENS = 1.5  # in halvings of the share of traffic that lies above theta
+HIGHEST_THETA = 0.3
+JUDGED_MARGIN = 0.75
 FOLLOW_UP = 0.3  # of a relevant document's own similarity, which theta lets through for the sake of its follow-ups
 
 DEFAULT_SIGMA = 0.25  # until two relevant documents can be compared
@@ -19,20 +21,26 @@ SIGMA_BOUNDS = {"star": (0.05, 0.7), "calibrated": (0.25, 0.5)}
 SIGMA_STEP = 0.025  # a new sigma means linking the graph afresh
 
 # A topic's promise is how far the chance that it is broad lies above NARROW. The rest are per unit of promise.
-NARROW = 0.25
-CURIOSITY, MOST_CURIOSITY = 1.0, 0.6
+NARROW = 0.2
+CURIOSITY, MOST_CURIOSITY = 1.4, 0.7
 IMPATIENCE = 0.01  # for each document without a delivery
 ALLOWANCE = 50  # wrong deliveries
 PRECISION_DARES = 0.25
 AFTER_A_DRIFT = 0.4
 
 
-def automatic_theta(model: Model, beliefs: Record, units: Floats) -> float:
-    """The similarity below which the profile hardly ever delivers. A network predicts its rank among the traffic."""
+def automatic_theta(model: Model, beliefs: Record, units: Floats, judged: Floats, missed: Floats) -> float:
+    """The similarity below which little is worth delivering. A network predicts its rank among the traffic.
+
+    It also lies below the similarities of nearly all `judged` relevant documents, and of the `missed` ones' follow-ups.
+    """
     rank = predict(model.theta, beliefs["traits"], units) - RECALL_LOOSENS * beliefs["favours_recall"]
     quantiles, deviation = beliefs["quantiles"][SIMILARITY], float(beliefs["deviations"][SIMILARITY])
     beyond = max(rank - len(quantiles), 0) + min(rank - 1, 0)
-    return float(np.interp(rank, np.arange(1, len(quantiles) + 1), quantiles)) + beyond * deviation
+    theta = float(np.interp(rank, np.arange(1, len(quantiles) + 1), quantiles)) + beyond * deviation
+    if len(judged) >= 3:
+        theta = min(theta, JUDGED_MARGIN * float(np.sort(judged)[len(judged) // 10]))
+    return min(theta, FOLLOW_UP * float(missed.min(initial=np.inf)), HIGHEST_THETA)
 
 
 def automatic_sigma(rule: str, similarities: Floats) -> float:

@@ -1,11 +1,12 @@
 """Makes a profile's beliefs and the tags of its graph follow from its facts and the common state."""
 
 import math
+from bisect import bisect_left
 
 import numpy as np
 
 from starsieve.kernels.compiled import Floats, Records
-from starsieve.learning import thresholds, traits
+from starsieve.learning import scales, thresholds, traits
 from starsieve.learning.background import Background
 from starsieve.learning.fitting import fit
 from starsieve.learning.keywords import weigh_keywords
@@ -78,42 +79,55 @@ class Trainer:
         """After new judgements. The graph and the counts follow at once; a long list is fitted anew every 4%."""
         beliefs = self._table.beliefs[reader.row]
         beliefs["unlearned"] += len(new)
-        if urgent or beliefs["unlearned"] >= min(len(reader.judgements) / 25, 64):
+        is_first_of_its_kind = not beliefs["judged"][:, int(new[0].relevant)].any()
+        if urgent or is_first_of_its_kind or beliefs["unlearned"] >= min(len(reader.judgements) / 25, 64):
             self.refit(reader)
         else:
-            count_verdicts(beliefs, new, np.array([each.level or 0 for each in new], np.float32))
+            count_verdicts(
+                beliefs, new, np.array([each.level or 0 for each in new], np.float32), self._deliveries(reader)
+            )
             self._take_stock(reader)
             self.tagger.tag_newest(reader, new)
 
     def refit(self, reader: Reader, afresh: bool = False) -> None:
         """`afresh` also makes anew the vertices that only an example or feedback brought."""
-        matcher, definition, beliefs = self._matcher, reader.definition, self._table.beliefs[reader.row]
-        profile, lessons = definition.profile, lessons_of(reader)
+        matcher, beliefs, profile = self._matcher, self._table.beliefs[reader.row], reader.definition.profile
+        lessons = lessons_of(reader)
         self.fits += 1
         self._take_settings(reader, lessons)
         vectors = matcher.vectors_of(lessons.documents)
         similarities = self._similarities(vectors, lessons)
-        levels, own_similarities = self._fit(
-            reader, lessons, vectors, float(similarities.sum()) / max(len(similarities), 1)
-        )
+        held_out = self._fit(reader, lessons, vectors, float(similarities.sum()) / max(len(similarities), 1))
 
         beliefs["judged"], beliefs["verdicts"] = 0, 0
-        first = np.searchsorted([each.serial for each in lessons.judgements], reader.timeline.era)
-        count_verdicts(beliefs, lessons.judgements[first:], levels[lessons.examples + first :])
+        first = lessons.examples + bisect_left(lessons.serials[lessons.examples :], reader.timeline.era)
+        if first < len(lessons.weights):
+            levels = np.empty(len(lessons.weights) - first, np.float32)
+            scales.rank(beliefs, layout.BLEND, held_out[layout.BLEND, first:], levels)
+            count_verdicts(beliefs, lessons.judgements[first - lessons.examples :], levels, self._deliveries(reader))
         self._take_stock(reader)
-        if profile.theta is not None:
-            beliefs["theta"] = profile.theta
-        elif definition.is_described or (reader.timeline.era and not definition.conditions.query):
-            automatic = thresholds.automatic_theta(matcher.model, beliefs, matcher.units)
-            beliefs["theta"] = min(automatic, thresholds.FOLLOW_UP * own_similarities.min(initial=math.inf))
-        else:
-            beliefs["theta"] = math.inf
+        beliefs["theta"] = self._theta(reader, lessons, vectors, held_out[layout.SIMILARITY])
         thresholds.set_exploration(matcher.model, profile, beliefs, matcher.units)
         beliefs["unlearned"], beliefs["fitted"], beliefs["due"] = 0, self._stream.position, self._next_fit(reader)
         matcher.enlist(reader)
-        self.tagger.tag(
-            reader, lessons, profile.sigma or thresholds.automatic_sigma(profile.rule, similarities), afresh
-        )
+        sigma = profile.sigma or thresholds.automatic_sigma(profile.rule, similarities)
+        self.tagger.tag(reader, lessons, sigma, afresh)
+
+    def _theta(self, reader: Reader, lessons: Lessons, vectors: Vectors, held_out: Floats) -> float:
+        definition, matcher = reader.definition, self._matcher
+        if definition.profile.theta is not None:
+            return definition.profile.theta
+        if not (definition.is_described or (reader.timeline.era and not definition.conditions.query)):
+            return math.inf  # only its query and its watch list bring it documents
+        latest = lessons.relevant[np.argsort(np.array(lessons.serials)[lessons.relevant], kind="stable")][-COMPARED:]
+        missed = [
+            row
+            for row in latest.tolist()
+            if row < lessons.examples or lessons.judgements[row - lessons.examples].score is None
+        ]
+        tried = matcher.try_vectors(reader, vectors._replace(documents=vectors.documents[missed]))["similarity"]
+        judged = held_out[lessons.relevant[lessons.relevant >= lessons.examples]]
+        return thresholds.automatic_theta(matcher.model, self._table.beliefs[reader.row], matcher.units, judged, tried)
 
     def _take_settings(self, reader: Reader, lessons: Lessons) -> None:
         definition, beliefs, drifts = reader.definition, self._table.beliefs[reader.row], reader.timeline.drifts
@@ -125,8 +139,8 @@ class Trainer:
         beliefs["embedding_share"] = thresholds.EMBEDDING_SHARE * (profile.theta is None)
         beliefs["has_lessons"], beliefs["outdated"] = len(lessons.weights), drifts[-1].deliveries if drifts else 0
 
-    def _fit(self, reader: Reader, lessons: Lessons, vectors: Vectors, likeness: float) -> tuple[Floats, Floats]:
-        """Gives the level of each lesson when it has not taught, and the similarity of those that the filter missed."""
+    def _fit(self, reader: Reader, lessons: Lessons, vectors: Vectors, likeness: float) -> Floats:
+        """Gives each lesson's scores, as they would be if it had not taught."""
         beliefs, statistics = self._table.beliefs[reader.row], self._stream.statistics
         read = reader.definition.keywords if lessons.keyword_weight else read_keywords("")
         keywords = weigh_keywords(read, statistics)
@@ -147,34 +161,26 @@ class Trainer:
         )
         lengths[layout.NARROW :] = lengths[layout.NARROW :] > 0
         beliefs["direction_lengths"] = lengths
-        skews, _ = traits.scale(self._table.beliefs, reader.row, fitted.scores, rows.sample)
-        beliefs["traits"][: layout.TOPIC_TRAITS] = traits.topic_traits(
-            beliefs, rows, fitted, skews, keywords, read, lessons, statistics.mean_embedding, likeness
-        )
-        levels = traits.ranks_of(beliefs, fitted.scores, np.arange(rows.sample, rows.count))[layout.BLEND]
-        return levels, self._missed_similarities(reader, lessons, vectors)
-
-    def _missed_similarities(self, reader: Reader, lessons: Lessons, vectors: Vectors) -> Floats:
-        latest = enumerate(lessons.judgements[-COMPARED:], max(lessons.examples, len(lessons.documents) - COMPARED))
-        missed = [row for row, each in latest if each.relevant and each.score is None]
-        if not missed:
-            return np.zeros(0, np.float32)
-        chosen = vectors._replace(documents=vectors.documents[missed])
-        similarities: Floats = self._matcher.try_vectors(reader, chosen)["similarity"]
-        return similarities
+        skews = scales.set_scales(beliefs, fitted.scores, rows.sample)
+        found = traits.topic_traits(beliefs, rows, fitted, skews, keywords, read, lessons, likeness)
+        beliefs["traits"][: layout.TOPIC_TRAITS] = found
+        return fitted.scores[:, rows.sample :]
 
     def _similarities(self, vectors: Vectors, lessons: Lessons) -> Floats:
-        latest = np.flatnonzero(lessons.weights > 0.1)[-COMPARED:]
+        latest = lessons.relevant[-COMPARED:]
         found = np.empty(len(latest) * max(len(latest) - 1, 0) // 2, np.float32)
         similarities_among(self._matcher.focus, vectors.documents, vectors.entries, latest, found)
         return found
 
     def _take_stock(self, reader: Reader) -> None:
         beliefs: Records = self._table.beliefs[reader.row]
-        fill_reader_traits(beliefs, reversed(reader.judgements.values()), reader.timeline.era)
+        fill_reader_traits(beliefs, reversed(reader.judgements.values()), reader.timeline.era, self._deliveries(reader))
         project(self._matcher.model.relevance.traits, beliefs["traits"], self._matcher.units)
         beliefs["context"] = self._matcher.units[0, : layout.FIRST_UNITS]
         self._table.changed[reader.row] = True
+
+    def _deliveries(self, reader: Reader) -> int:
+        return int(self._table.activity["deliveries"][reader.row])
 
     def _next_fit(self, reader: Reader) -> int:
         """Whenever a young stream has grown by half. Later seldom, and not for all profiles at once."""

@@ -21,17 +21,19 @@ _CURVES = 0.01 + _CEILINGS[:, None] / (1 + np.exp(-_RISES))
 _LOG_CHANCES = np.log(np.stack([1 - _CURVES, _CURVES], axis=2)).reshape(len(_CURVES), -1)
 
 
-def count_verdicts(beliefs: Record, judgements: Sequence[Judgement], levels: Floats) -> None:
+def count_verdicts(beliefs: Record, judgements: Sequence[Judgement], levels: Floats, deliveries: int) -> None:
     """Add judgements, oldest first, at the levels at which their documents rank when they have not taught."""
     relevant = np.array([each.relevant for each in judgements], np.intp)
     delivered = np.array([each.score is not None for each in judgements], np.intp)
     beliefs["judged"] += np.bincount(2 * delivered + relevant, minlength=4).reshape(2, 2).astype(np.int32)
     bins = np.minimum(levels * LEVELS_PER_BIT, LEVELS - 1).astype(np.intp)
     weights = np.maximum(1 - np.arange(len(bins))[::-1] / REMEMBERED, 0)
+    weights *= np.where(delivered, _fairness(beliefs, deliveries), 1)
+    weights *= [each.document.terms is None for each in judgements]  # without its text a document ranks too low
     beliefs["verdicts"][1:] += np.bincount(2 * bins + relevant, weights, 2 * LEVELS).reshape(LEVELS, 2).cumsum(axis=0)
 
 
-def fill_reader_traits(beliefs: Record, newest_first: Iterable[Judgement], era: int) -> None:
+def fill_reader_traits(beliefs: Record, newest_first: Iterable[Judgement], era: int, deliveries: int) -> None:
     """Also the curve: the mean of all the curves, each by how well it explains the verdicts."""
     beliefs["has_judgements"] = beliefs["judged"].any()
     if not beliefs["has_judgements"]:
@@ -52,4 +54,14 @@ def fill_reader_traits(beliefs: Record, newest_first: Iterable[Judgement], era: 
         sum([relevant - score for relevant, score in scored[:span]]) / (len(scored[:span]) + 4) for span in SPANS[1:]
     ]
     counts = np.sqrt(np.sqrt(beliefs["judged"].ravel() + 1)) - 1
-    beliefs["traits"][TOPIC_TRAITS:] = [*counts, *of_curve, *balances, *surprises]
+    beliefs["traits"][TOPIC_TRAITS:] = [
+        *counts,
+        *of_curve,
+        *np.multiply(balances + surprises, _fairness(beliefs, deliveries)),
+    ]
+
+
+def _fairness(beliefs: Record, deliveries: int) -> float:
+    """Whether the judged deliveries speak for the others. They do not if the reader presses only one of the thumbs."""
+    judged = beliefs["judged"][1]
+    return 1.0 if judged.all() else min(int(judged.sum()) / max(deliveries - int(beliefs["outdated"]), 1), 1.0) ** 3

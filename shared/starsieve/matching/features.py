@@ -14,8 +14,8 @@ from starsieve.matching.words import Words
 from starsieve.stream.vectors import closeness
 from starsieve.text.records import FAMILY, IDENTIFIER
 
-# Each score as it is, as a z-score, and as a rank among ordinary traffic.
-RAW, STANDARD, TAIL = 0, SCORES, 2 * SCORES
+# Each score as it is, as a z-score, as a rank among ordinary traffic, and as a share of the way to its top 64th.
+RAW, STANDARD, TAIL, REACH = range(0, 4 * SCORES, SCORES)
 (
     COVERED,  # the share of the keywords' weight that the document has
     MATCHES,
@@ -36,9 +36,9 @@ RAW, STANDARD, TAIL = 0, SCORES, 2 * SCORES
     PULL,
     CURVE,
     VERDICTS,  # six: the balance and the number of judgements below, near and above the document's level
-) = range(3 * SCORES, 3 * SCORES + 19)
-PACE = VERDICTS + 6  # four: how many deliveries there were, and how many of them were judged
-FEATURES = PACE + 4
+) = range(4 * SCORES, 4 * SCORES + 19)
+PACE = VERDICTS + 6  # six: how many deliveries there were, and how many of them were judged with each thumb
+FEATURES = PACE + 6
 
 QUANTILES = len(layout.TAIL_SHARES)
 CLOSE = 0.25  # words are hardly ever this close by chance
@@ -125,6 +125,8 @@ def of_scores(focus: Focus, document: Record, beliefs: Record, table: Records, f
         standard = (value - beliefs["means"][score]) / beliefs["deviations"][score]
         blend += standard * layout.BLEND_WEIGHTS[score]
         features[STANDARD + score] = soft(standard)
+        way = max(beliefs["quantiles"][score, 5] - beliefs["means"][score], beliefs["deviations"][score])
+        features[REACH + score] = min(max((value - beliefs["means"][score]) / way, -0.5), 2.5)
         features[TAIL + score] = tail(beliefs["quantiles"][score], beliefs["deviations"][score], value)
     features[RAW + BLEND] = soft(blend)
     for score in (KEYWORDS, QUERY):  # small cosines matter most
@@ -150,8 +152,7 @@ def of_lessons(pool: Slots, focus: Focus, document: Record, vertices: Records, f
         if vertex["key"] == document["key"]:
             verdict = vertex["judged"]
             continue
-        found = measure(pool, focus, document, vertex["slot"])
-        similarity = found["similarity"]
+        similarity = measure(pool, focus, document, vertex["slot"])
         if vertex["judged"] == layout.RELEVANT:
             at, pull = NEAREST_RELEVANT, pull + similarity * similarity
             like = number if similarity > features[at] else like
@@ -160,7 +161,9 @@ def of_lessons(pool: Slots, focus: Focus, document: Record, vertices: Records, f
             at, push = NEAREST_REJECTED, push + similarity * similarity
         features[at + 1] = max(features[at + 1], min(features[at], similarity))
         features[at] = max(features[at], similarity)
-        features[at + 2] = max(features[at + 2], found["closeness"])
+        features[at + 2] = max(
+            features[at + 2], closeness(document["embedding"], pool.documents[vertex["slot"]]["embedding"])
+        )
     features[PULL] = (pull - push) / (pull + push + 0.02)
     return like, verdict
 
@@ -182,6 +185,8 @@ def of_verdicts(beliefs: Record, activity: Record, features: Floats) -> None:
     features[CURVE], features[PACE] = beliefs["curve"][level], amount(deliveries)
     for relevant in range(2):
         features[PACE + 1 + relevant] = math.sqrt(min(beliefs["judged"][1, relevant] / (deliveries + 2), 1.0))
+        if beliefs["judged"][1, relevant] and not beliefs["judged"][1, 1 - relevant]:  # the rest may be the other kind
+            features[PACE + 4 + relevant] = (2 * beliefs["judged"][1, relevant] - deliveries) / (deliveries + 4)
     features[PACE + 3] = amount(max(activity["deliveries"] - activity["last_judged"], 0))
 
 

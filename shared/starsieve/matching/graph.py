@@ -33,7 +33,7 @@ def find_neighbours(
             if vertices[vertex]["key"] == document["key"]:
                 own = vertex
             else:
-                near = measure(pool, focus, document, vertices[vertex]["slot"])["similarity"] >= sigma
+                near = measure(pool, focus, document, vertices[vertex]["slot"]) >= sigma
                 bits |= np.uint64(near) << np.uint64(vertex & 63)
         neighbours[word] = bits
     return own

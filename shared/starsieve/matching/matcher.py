@@ -22,6 +22,7 @@ from starsieve.matching.words import new_words
 from starsieve.profiles.definitions import Definition
 from starsieve.profiles.facts import DELIVERED_CHARACTERS, Excerpt, analyses_of_excerpts
 from starsieve.query.index import ConditionIndex, Findings
+from starsieve.query.multimap import distinct
 from starsieve.stream.sheets import keys_of
 from starsieve.stream.stream import Stream
 from starsieve.stream.vectors import Vectors, vectorise
@@ -101,11 +102,11 @@ class Matcher:
 
     def match(self, batch: Batch) -> Iterator[Records]:
         """Outcomes for the pairs that the index, a query or a watch list proposes, in runs of whole pages."""
-        asked_for, first = np.union1d(batch.findings.queried, batch.findings.watched), 0
+        asked_for, first = distinct(np.append(batch.findings.queried, batch.findings.watched)), 0
         while first < len(batch.pages):
             pairs, end = self.index.propose(batch.vectors, first)
             due = asked_for[np.searchsorted(asked_for, first << 32) : np.searchsorted(asked_for, end << 32)]
-            outcomes = self.allowed(batch, np.union1d(pairs, due) if len(due) else pairs)
+            outcomes = self.allowed(batch, distinct(np.append(pairs, due)) if len(due) else pairs)
             if len(outcomes):
                 yield self.run(batch, outcomes, LIVE)
             first = end
@@ -123,8 +124,10 @@ class Matcher:
     def run(self, batch: Batch, outcomes: Records, mode: int) -> Records:
         table, scratch = self.table, self._scratch
         if mode & deciding.COMMITS:
-            table.make_room(*np.unique(outcomes["row"], return_counts=True))
-            table.changed[outcomes["row"]] = True
+            counts = np.bincount(outcomes["row"])
+            rows = np.flatnonzero(counts)
+            table.make_room(rows, counts[rows])
+            table.changed[rows] = True
         if self.observer:
             scratch = scratch._replace(features=np.zeros((len(outcomes), FEATURES), np.float32))
         with self.pool.taking(batch.vectors, lambda page: Excerpt.of(batch.pages[page], DELIVERED_CHARACTERS)) as slots:

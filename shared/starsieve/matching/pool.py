@@ -17,7 +17,7 @@ from starsieve.profiles.facts import DELIVERIES, Excerpt
 from starsieve.stream.vectors import ENTRY, VECTOR, Vectors, entries_of
 
 # The last similarity measured to each document, so that one measurement serves every profile.
-MEASURE = np.dtype([("to", "i8"), ("similarity", "f4"), ("closeness", "f4")])
+MEASURE = np.dtype([("to", "i8"), ("similarity", "f4")], align=True)
 NO_SLOT = -1
 FREE, ENTRIES_USED = range(2)
 NOTHING = Excerpt("-")
@@ -58,10 +58,12 @@ class Pool:
         return slot
 
     def tidy(self, table: Table) -> None:
-        """If it is crowded, drop the documents that nobody needs, and the terms of those that are in no graph."""
+        if len(self.slots.documents) - self.slots.counts[FREE] > self._sweep_at:
+            self.sweep(table)
+
+    def sweep(self, table: Table) -> None:
+        """Drop the documents that nobody needs, and the terms of those that are in no graph."""
         documents, entries, _, free, counts = self.slots
-        if len(documents) - counts[FREE] <= self._sweep_at:
-            return
         logged, linked = np.zeros((2, len(documents) + 1), np.bool_)  # NO_SLOT falls on the extra one
         _mark(table.activity, table.addresses, logged, linked)
         documents["size"] *= linked[:-1]

@@ -6,7 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from starsieve.kernels.arrays import grown
-from starsieve.kernels.compiled import Floats, Longs, Record, Records, fetch_rows, lean_kernel
+from starsieve.kernels.compiled import (
+    Floats,
+    Hashes,
+    Longs,
+    Record,
+    Records,
+    count_bits,
+    fetch_rows,
+    lean_kernel,
+    lowest_bit,
+)
 from starsieve.kernels.hashing import HashTable, look_up, row_of
 from starsieve.matching.layout import QUERY_CLOSENESS
 from starsieve.stream.vectors import MAX_TERMS, Vectors, closeness, entries_of
@@ -17,11 +27,16 @@ POSTINGS = np.dtype([("start", "i8"), ("size", "i4"), ("room", "i4")])
 HIT = np.dtype([("span", "i4"), ("weight", "f4")])
 SECTION = 8192  # profiles in one part of the index, whose sums then stay in the fastest cache
 BLOCK = 64  # profiles whose sums are checked at once
+SIGN_WORDS = DIMENSIONS // 64
+# Two embeddings differ in about as large a share of their signs as their angle is of 180 degrees. With this margin of
+# three standard deviations, the count bounds their closeness in all but one case in a thousand.
+SIGN_MARGIN = 1.4 * DIMENSIONS**0.5
+ORTHOGONAL, PER_SIGN = np.float32(DIMENSIONS / 2 + SIGN_MARGIN), np.float32(np.pi / DIMENSIONS)
 ROUNDING = 1e-4  # sums depend on their order, so the index errs towards proposing
 
 
 class Index:
-    """Proposes every pair of page and profile whose similarity reaches the profile's theta."""
+    """Proposes the pairs of page and profile whose similarity reaches the profile's theta."""
 
     def __init__(self) -> None:
         self._sections: defaultdict[int, _Section] = defaultdict(_Section)
@@ -36,8 +51,9 @@ class Index:
     def propose(self, vectors: Vectors, first: int) -> tuple[Longs, int]:
         """Sorted pairs, as `page << 32 | row`, from page `first` up to the page that is returned."""
         found, end = [np.zeros(0, np.int64)], len(vectors.documents)
+        signs = _signs_of(vectors.documents["embedding"])
         for number, section in self._sections.items():
-            count, end = section.propose(vectors, first, end, self._pairs)
+            count, end = section.propose(vectors, signs, first, end, self._pairs)
             found.append(self._pairs[:count] + number * SECTION)
         pairs = np.sort(np.concatenate(found))
         return pairs[: np.searchsorted(pairs, end << 32)], end
@@ -47,11 +63,12 @@ class _Section:
     def __init__(self) -> None:
         self._lists = HashTable()  # term -> its row in `_spans`
         self._spans = np.zeros(64, POSTINGS)
-        self._postings = np.zeros(1024, POSTING)
+        self._postings = np.zeros(0, POSTING)
         self._used = 0
         self._queries: dict[int, Records] = {}
         self._shortfalls = np.full(SECTION, -np.inf, np.float32)  # where each profile's sum starts: at minus theta
         self._directions, self._shares = np.zeros((BLOCK, DIMENSIONS), np.int8), np.zeros(SECTION, np.float32)
+        self._signs = np.zeros((SIGN_WORDS, SECTION), np.uint64)
         self._width = 0
 
     def put(self, row: int, query: Records, beliefs: Record) -> None:
@@ -60,6 +77,7 @@ class _Section:
         self._shortfalls[row] = ROUNDING - beliefs["theta"]
         self._directions = grown(self._directions, self._width)
         self._directions[row], self._shares[row] = beliefs["directions"][QUERY_CLOSENESS], beliefs["embedding_share"]
+        self._signs[:, row] = _signs_of(self._directions[row])
         query = self._queries[row] = query.copy()
         query["weight"] *= 1 - beliefs["embedding_share"]
         done = 0
@@ -76,12 +94,14 @@ class _Section:
             _remove(self._lists.rows, self._spans, self._postings, row, self._queries.pop(row))
             self._shortfalls[row], self._shares[row] = -np.inf, 0
 
-    def propose(self, vectors: Vectors, first: int, end: int, pairs: Longs) -> tuple[int, int]:
+    def propose(self, vectors: Vectors, signs: Hashes, first: int, end: int, pairs: Longs) -> tuple[int, int]:
         """Gives the number of pairs, and the page before which `pairs` ran out of room, or else `end`."""
         shortfalls = self._shortfalls[: self._width]
         lists = (self._lists.rows, self._spans, self._postings, shortfalls, shortfalls.copy())
-        pages = (vectors.documents[:end], vectors.entries, first)
-        return _propose(*lists, self._directions, self._shares, *pages, pairs, np.empty(MAX_TERMS + 1, HIT))
+        pages = (vectors.documents[:end], vectors.entries, signs, first)
+        return _propose(
+            *lists, self._directions, self._signs, self._shares, *pages, pairs, np.empty(MAX_TERMS + 1, HIT)
+        )
 
     def _repack(self) -> None:
         """Close the gaps that grown lists have left, and forget terms that no profile uses."""
@@ -93,6 +113,10 @@ class _Section:
         packed = np.zeros(4 * int(spans["size"].sum()) + 4096, POSTING)
         self._used = _pack(spans, self._postings, packed)
         self._spans, self._postings = spans, packed
+
+
+def _signs_of(embeddings: NDArray[np.int8]) -> Hashes:
+    return np.packbits(embeddings > 0, axis=-1).view(np.uint64)
 
 
 @lean_kernel
@@ -151,9 +175,11 @@ def _propose(
     shortfalls: Floats,
     sums: Floats,
     directions: NDArray[np.int8],
+    signs: Hashes,
     shares: Floats,
     documents: Records,
     entries: Records,
+    page_signs: Hashes,
     first: int,
     pairs: Longs,
     hits: Records,
@@ -177,18 +203,21 @@ def _propose(
             found = postings[span["start"] : span["start"] + span["size"]]
             for j in range(len(found)):
                 sums[found[j]["row"]] += weight * found[j]["weight"]
-        for row in range(len(sums)):
-            if shares[row]:
-                sums[row] += shares[row] * closeness(embedding, directions[row])
         for start in range(0, len(sums), BLOCK):
-            block, fresh, reached = sums[start : start + BLOCK], shortfalls[start : start + BLOCK], False
+            block, fresh, weights = sums[start : start + BLOCK], shortfalls[start : start + BLOCK], shares[start:]
+            within_reach = np.uint64(0)
             for j in range(BLOCK):
-                reached |= block[j] >= 0
-            if reached:
-                for j in range(BLOCK):
-                    if block[j] >= 0:
-                        pairs[count] = page << 32 | start + j
-                        count += 1
+                differing = 0
+                for word in range(SIGN_WORDS):
+                    differing += count_bits(signs[word, np.uint64(start + j)] ^ page_signs[page, word])
+                bound = max(ORTHOGONAL - np.float32(np.int32(differing)), np.float32(0)) * PER_SIGN
+                within_reach |= np.uint64(block[j] + weights[j] * bound >= 0) << np.uint64(j)
+            while within_reach:
+                j = lowest_bit(within_reach)
+                within_reach &= within_reach - np.uint64(1)
+                if block[j] + weights[j] * closeness(embedding, directions[start + j]) >= 0:
+                    pairs[count] = page << 32 | start + j
+                    count += 1
             for j in range(BLOCK):
                 block[j] = fresh[j]
     return count, len(documents)

@@ -6,7 +6,7 @@ import numpy as np
 
 from starsieve.kernels.compiled import Bytes, Floats, Longs, Record, Records, Terms, fetch_rows, lean_kernel, step
 from starsieve.matching.pool import Slots
-from starsieve.stream.vectors import MAX_TERMS, closeness, entries_of, information_of
+from starsieve.stream.vectors import MAX_TERMS, entries_of, information_of
 
 PLACE_BITS = 15
 MULTIPLIER, SIZE, SERIAL = range(3)
@@ -83,19 +83,19 @@ def similarity_to(focus: Focus, own: Record, other: Record, all_entries: Records
 @step
 def fetch_unmeasured(pool: Slots, focus: Focus, slot: int) -> None:
     if pool.measures[slot]["to"] != focus.state[SERIAL]:
-        fetch_rows(pool.documents, slot, 1)
         fetch_rows(pool.entries, pool.documents[slot]["start"], 28)
 
 
 @step
-def measure(pool: Slots, focus: Focus, own: Record, slot: int) -> Record:
-    """The similarity of a held document's terms to those in focus, and the closeness of their embeddings."""
+def measure(pool: Slots, focus: Focus, own: Record, slot: int) -> float:
+    """The similarity of a held document to the one in focus."""
     found = pool.measures[slot]
     if found["to"] != focus.state[SERIAL]:
-        other = pool.documents[slot]
-        found["similarity"] = similarity_to(focus, own, other, pool.entries)
-        found["to"], found["closeness"] = focus.state[SERIAL], closeness(own["embedding"], other["embedding"])
-    return found
+        found["to"], found["similarity"] = (
+            focus.state[SERIAL],
+            similarity_to(focus, own, pool.documents[slot], pool.entries),
+        )
+    return found["similarity"]  # type: ignore[no-any-return]
 
 
 @lean_kernel
