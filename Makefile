@@ -3,7 +3,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint stack
+LIBRARY_TESTS := shared tests/library tests/accuracy tests/text tests/query tests/mfrc tests/windows
+TEST_TOOLS := pytest hypothesis scikit-learn tantivy
+
+.PHONY: demo test test-3.13 test-lowest test-long lint stack
 
 demo: .venv/installed
 	$(BIN)/starsieve demo
@@ -15,10 +18,29 @@ test: .venv/installed-dev
 	$(BIN)/python -c 'from starsieve.filtering.engine import warm_up; warm_up(lambda: print("Compiling, once..."))'
 	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile $(TESTS)
 
+test-3.13: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python 3.13 .venv-3.13
+	$(BIN)/uv pip install --quiet --python .venv-3.13 --constraint constraints.txt --editable . $(TEST_TOOLS)
+	.venv-3.13/bin/python -m pytest $(LIBRARY_TESTS)
+
+# At the lowest versions that pyproject.toml allows.
+test-lowest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --requirement pyproject.toml --editable .
+	$(BIN)/uv pip install --quiet --python .venv-lowest $(TEST_TOOLS)
+	NUMBA_CACHE_DIR=.venv-lowest/kernels .venv-lowest/bin/python -m pytest $(LIBRARY_TESTS)
+
+# What takes too long for every change: about an hour.
+test-long: test-3.13 test-lowest
+	$(BIN)/mypy --platform win32
+	.venv-3.13/bin/python tests/ops/image_steps.py
+	cd tests && ../$(BIN)/python -m worker.faults --faults 200
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
