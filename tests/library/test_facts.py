@@ -175,8 +175,10 @@ def test_a_marked_story_brings_its_follow_ups():
     sieve.put_profile(profile("grain"))
     for each in sieve.process(documents(300, 1))[:10]:
         sieve.feedback("grain", each.doc_id, each.meta["subject"] == "grain")
-    words = "locust swarm somalia pesticide ethiopia spraying kenya pasture breeding aircraft".split()
-    missed, *later = ({"id": i, "text": " ".join([*rng.sample(words, 7), story(None, rng, 12)])} for i in range(8))
+    words = "locust swarm somalia pesticide ethiopia spraying kenya pasture breeding aircraft"
+    missed, *later = (
+        {"id": i, "text": " ".join([*rng.sample(words.split(), 7), story(None, rng, 12)])} for i in range(8)
+    )
     assert sieve.process([missed]) == []
     sieve.feedback("grain", 0, True)
     assert len(sieve.process(later)) == 7
