@@ -7,6 +7,7 @@ from litestar.datastructures import CacheControlHeader
 from litestar.static_files import create_static_files_router
 from litestar.types import ControllerRouterHandler
 
+from starsieve_agents.http.access.roles import Need
 from starsieve_agents.http.dashboard.policy import page_headers
 from starsieve_agents.http.dashboard.settings import DashboardSettings
 from starsieve_agents.http.dashboard.topics import organise, traces
@@ -16,7 +17,7 @@ HERE = Path(__file__).parent
 OWN = dict.fromkeys(("script_src", "style_src", "font_src", "img_src", "connect_src"), "'self'")
 
 
-@get("/", include_in_schema=False, sync_to_thread=True)
+@get("/", include_in_schema=False, sync_to_thread=True, needs=Need.READ)
 def page() -> Response[bytes]:
     # With Trusted Types required and no policy allowed, the browser refuses to parse any string as markup.
     headers = page_headers(**OWN, require_trusted_types_for="'script'", trusted_types="'none'")
@@ -25,5 +26,5 @@ def page() -> Response[bytes]:
 
 def routes(settings: DashboardSettings) -> list[ControllerRouterHandler]:
     fresh = CacheControlHeader(no_cache=True)  # modules of two versions must never meet
-    assets = create_static_files_router("/assets", [HERE / "assets"], cache_control=fresh)
+    assets = create_static_files_router("/assets", [HERE / "assets"], cache_control=fresh, opt={"needs": Need.READ})
     return [page, assets, organise, traces, library_routes(settings)]
