@@ -5,7 +5,9 @@ import gzip
 import io
 import json
 import shutil
+import zlib
 
+import msgspec
 import pytest
 
 from service.make_saved import SAVED, every_kind_of_event
@@ -77,6 +79,14 @@ def with_damaged_parts():
         return edited(-1, parts=dict.fromkeys(list(read_export(file))[-1].parts, "AQID"))
 
 
+def with_a_profile_that_put_would_refuse():
+    with EXPORT.open("rb") as file:
+        parts = list(read_export(file))[-1].parts
+    body = msgspec.msgpack.encode(b'{"id": "space", "keywords": "orbit", "examples": [{"text": "a", "time": "never"}]}')
+    parts["spec"] = b"\x01" + zlib.crc32(body).to_bytes(4) + body
+    return edited(-1, parts=msgspec.to_builtins(parts))
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -86,6 +96,7 @@ def with_damaged_parts():
         (lambda: edited(-1, id="other"), "under the id 'other'"),
         (lambda: edited(-1, parts={}), "cannot be read"),
         (with_damaged_parts, "cannot be read"),
+        (with_a_profile_that_put_would_refuse, "not valid"),
     ],
 )
 def test_a_bad_export_imports_nothing(tmp_path, make, cause):

@@ -19,6 +19,7 @@ from starsieve_agents.cli.demo.tour import send
 from starsieve_agents.embedded.backend import EmbeddedBackend
 from starsieve_agents.embedded.store import FILE
 from starsieve_agents.pipeline.backend import Unavailable
+from starsieve_agents.pipeline.journal import Erased
 
 
 def on_disk(server):
@@ -180,3 +181,17 @@ def test_an_erasure_reaches_the_libraries_of_a_stopped_folder(tmp_path):
     asyncio.run(EmbeddedBackend(tmp_path).close())
     assert run("erase", "private", "--data", tmp_path).returncode == 0
     assert len(Library.open(file)) == 5
+
+
+def test_no_erased_word_lingers_in_the_file(tmp_path):
+    async def scenario():
+        backend, words = EmbeddedBackend(tmp_path), [f"quokka{letter * 3}" for letter in "abcdefghijklmnopqrstuvwx"]
+        await send(backend, "profile", {"id": "all", "always": ["report"]})
+        for number, word in enumerate(words):
+            await send(backend, "document", {"id": number, "title": word, "text": "report " * (1 + number * 7 % 40)})
+        for number in sorted(range(len(words)), key=lambda number: number * 5 % len(words)):
+            await backend.submit([Erased(number)])
+            assert words[number].encode() not in b"".join(path.read_bytes() for path in tmp_path.glob(f"{FILE}*"))
+        await backend.close()
+
+    asyncio.run(scenario())
