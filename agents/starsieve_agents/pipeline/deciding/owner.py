@@ -237,7 +237,7 @@ class ShardOwner:
 
     async def _earlier_deliveries(self) -> EarlierDeliveries | None:
         with self.watchdog.unlimited():
-            return self.history and await asyncio.to_thread(EarlierDeliveries, self.history)
+            return await asyncio.to_thread(EarlierDeliveries, self.history) if self.history else None
 
     async def _checkpoint(self, cohort: Cohort) -> None:
         """A snapshot must never be ahead of what is published: the output between them would be lost."""
