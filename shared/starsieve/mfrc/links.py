@@ -12,7 +12,7 @@ LONGEST_NUMBER = 5
 
 
 def site_of(url: str | None) -> str:
-    return (_split(url).hostname or "").removeprefix("www.")
+    return (_split(url).hostname or "").removeprefix("www.") if url else ""
 
 
 def url_words(url: str | None) -> list[str]:

@@ -16,7 +16,7 @@ from starsieve.mfrc.partition import TINY, Partition, one_hot
 LEADING_WEIGHT = 3.0
 PRIOR_WEIGHT = 0.5
 ROUNDS = 14
-SHARPENING_ROUNDS = 14
+SHARPENING_ROUNDS = 5  # among many clusters. Among few, rounds are cheap and the borders have further to move
 MOST_SHARPENED = 32  # among more clusters, a discriminant merges the close ones
 FEW_CLUSTERS = 4  # with more, their sizes count for less in it, or the large ones would swallow the small
 SETTLED = 0.001  # a stage ends when no more than this share of the pages moves
@@ -30,7 +30,8 @@ def reinforce(evidence: Mapping[str, Evidence], start: Longs) -> Partition:
     k = int(start.max()) + 1
     labels, memberships = start, np.ascontiguousarray(one_hot(start, k).T)
     agreement = dict.fromkeys(others, 1.0)
-    for sharpen, rounds in ((False, ROUNDS), (True, SHARPENING_ROUNDS * (k <= MOST_SHARPENED))):
+    sharpening_rounds = ROUNDS if k <= 2 * FEW_CLUSTERS else SHARPENING_ROUNDS * (k <= MOST_SHARPENED)
+    for sharpen, rounds in ((False, ROUNDS), (True, sharpening_rounds)):
         for _ in range(rounds):
             priors = np.log(memberships.mean(axis=1, keepdims=True) + TINY)
             votes = {leading: LEADING_WEIGHT * evidence[leading].scores(memberships)}
