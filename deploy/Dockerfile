@@ -1,4 +1,4 @@
-# From the root of the repository: docker build -f deploy/Dockerfile -t starsieve:0.1.0 .
+# From the root of the repository: docker build -f deploy/Dockerfile -t starsieve:0.2.0 .
 FROM python:3.13-slim AS build
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY shared /src/shared

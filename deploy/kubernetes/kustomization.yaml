@@ -5,7 +5,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [worker.yaml]
 images:
-  - { name: starsieve, newName: starsieve, newTag: 0.1.0 }
+  - { name: starsieve, newName: starsieve, newTag: 0.2.0 }
 configMapGenerator:
   - name: starsieve
     literals:
