@@ -70,7 +70,7 @@ class Provider:
             token = await client.fetch_access_token(
                 attempt.redirect_uri, code=code, code_verifier=attempt.code_verifier
             )
-            if (claims := await client.parse_id_token(token, attempt.nonce)) is None:
+            if not (claims := dict(await client.parse_id_token(token, attempt.nonce) or {})):
                 raise ValueError("it gave no ID token")
             # Some providers keep the ID token short, and give the rest only when asked.
             lacking = None in (claim(claims, settings.name_claim), claim(claims, settings.role_claim))
