@@ -24,7 +24,7 @@ def behind(request, tmp_path_factory, guarded, provider):
         server = stack.enter_context(Serve(folder, *options, token=TOKEN)) if plain else guarded
         proxy.upstream = server.url
         yield proxy, Team(server, stack)
-        assert proxy.strays == []
+        assert set(proxy.strays) <= {"/favicon.ico"}  # which a browser asks for by itself, beside JSON
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +63,7 @@ def test_a_link_keeps_its_target_through_either_sign_in(behind, page, provider, 
     assert page.url == link
     (cookie,) = page.context.cookies()
     assert (cookie["path"], cookie["secure"], cookie["httpOnly"]) == (PREFIX, True, True)
-    team.mention(profile, "as it happens")
+    team.admin.ok("POST", "/api/documents", {"title": "Harvest reported as it happens", "text": f"Rain at {profile}"})
     shows(page, "as it happens")
 
     follow_link_from_another_site()
