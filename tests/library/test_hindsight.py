@@ -106,3 +106,11 @@ def test_near_misses_follow_an_edit_of_the_conditions():
     sieve.put_profile(profile("grain", must_not=["barley"]))
     assert ids(sieve.near_misses("grain"))
     assert not any("barley" in sieve.document(each).text for each in ids(sieve.near_misses("grain")))
+
+
+def test_an_empty_stream_has_empty_answers():
+    sieve = Filter()
+    sieve.put_profile(profile("grain"))
+    assert sieve.rank("grain") == sieve.rank("grain", documents=[]) == sieve.questions("grain") == []
+    assert sieve.near_misses("grain") == sieve.preview(profile("grain")) == []
+    assert [each.term for each in sieve.report("grain").terms] != []

@@ -57,3 +57,16 @@ def test_csv_holds_no_formulas(tmp_path):
     write_csv(tmp_path / "a.csv", [{"cell": cell} for cell in cells], ["cell"])
     written = [cell for (cell,) in csv.reader((tmp_path / "a.csv").read_text(encoding="utf-8-sig").splitlines())]
     assert written == ["cell", "'=1+1", "' +1", "'@x", "'-x", "plain", "-1.5", "'=a; b"]
+
+
+def test_a_query_filters_and_keywords_that_are_one_say_so():
+    lines = "\n".join(map(json.dumps, [WHEAT, OIL, {"id": "olive", "text": "Olive oil prices soar"}]))
+    assert [each["doc_id"] for each in rows("filter", "--query", "oil NOT olive", stdin=lines)] == ["o"]
+    result = invoke("filter", "--keywords", "oil NOT olive", stdin=lines)
+    assert json.loads(result.stdout)["reason"] == "query" and "read as a query" in result.stderr
+
+
+def test_top_lists_the_best_in_order_with_no_threshold():
+    lines = "\n".join(map(json.dumps, [{"id": "cup", "text": "The match ended in a draw."}, OIL, WHEAT, WHEAT]))
+    best = rows("filter", "--keywords", "wheat harvest", "--top", 2, stdin=lines)
+    assert len(best) == 2 and best[0]["doc_id"] == "w" and best[0]["score"] > 0.33 > best[1]["score"]

@@ -10,7 +10,6 @@ next, so that training sees the situations which the model itself brings about.
 import argparse
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +23,7 @@ from training.scorer.topics import Topic, absent_topic, draw_topic
 from starsieve.matching.network import Model
 
 OUTPUT = Path(__file__).parents[2] / "shared/starsieve/data/model.npz"
-PROFILES, ABSENT_PROFILES, SHORT_STREAMS = 32, 4, 3  # for each long stream
+PROFILES, ABSENT_PROFILES, BREAKING, SHORT_STREAMS = 32, 4, 5, 3  # for each long stream
 COLD = 0.1  # of the long streams start with little or no traffic
 SIZES = (400, 7000)  # of a stream
 # The shares of streams that are in several languages, that have another corpus mixed in, and whose letters are swapped.
@@ -65,6 +64,13 @@ def replay(families: list[list[Path]], model: Model, seed: tuple[int, int, int])
         elsewhere = draw_stream(read_corpus(rng.choice(families[other])), SIZES[0] * 3, rng)
         topics += [absent_topic(elsewhere, other, len(unsure), rng) for _ in range(ABSENT_PROFILES)]
     start = rng.choice([0, 30]) if rng.random() < COLD else min(rng.uniform(0.1, 0.35) * len(unsure), 3000)
+    # News breaks: the first topics have nothing before the start.
+    breaking = [topic.relevant for topic in topics[:BREAKING] if topic.relevant.mean() < 0.05]
+    early = np.flatnonzero(np.any(breaking, axis=0)[: int(start)]) if breaking else []
+    places = np.arange(len(unsure), dtype=float)
+    places[early] = rng.uniform(start + len(early), len(places), len(early))
+    order = np.argsort(places, kind="stable")
+    stream, unsure, topics = stream[order], unsure[order], [topic.among(order) for topic in topics]
     replays = [Replay(stream, unsure, topics, int(start), model, rng)]
     for _ in range(SHORT_STREAMS):
         rows, few = _short_stream(topics, rng)
@@ -77,11 +83,11 @@ def _short_stream(topics: list[Topic], rng: np.random.Generator) -> tuple[np.nda
     """A person's own few feeds: some of the topics are common in them, and the others as rare as ever."""
     few = [topics[number] for number in rng.choice(len(topics), 6, replace=False)]
     chances = np.full(len(few[0].relevant), 1 / len(few[0].relevant))
-    for topic in few[: rng.integers(1, 5)]:
-        chances += rng.uniform(0.1, 0.7) * topic.relevant / max(topic.relevant.sum(), 1)
+    for topic in few[: rng.integers(1, 4)]:
+        chances += rng.uniform(0.1, 0.5) * topic.relevant / max(topic.relevant.sum(), 1)
     size = min(int(np.exp(rng.uniform(np.log(10), np.log(150)))), len(chances))
     rows = rng.permutation(rng.choice(len(chances), size, replace=False, p=chances / chances.sum()))
-    return rows, [replace(topic, relevant=topic.relevant[rows], story=None) for topic in few]
+    return rows, [topic.among(rows) for topic in few]
 
 
 def main() -> None:
@@ -89,7 +95,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--output", type=Path, default=OUTPUT)
     parser.add_argument("--left-out", type=Path, help="also write here, for each corpus, a model trained without it")
-    parser.add_argument("--streams", type=int, nargs="+", default=[1, 4, 18], help="of each corpus, in each round")
+    parser.add_argument("--streams", type=int, nargs="+", default=[1, 3, 16], help="of each corpus, in each round")
     args = parser.parse_args()
     threadpool_limits(1)
     families, model, rounds = families_in(args.data), first_model(), []

@@ -7,6 +7,7 @@ from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from training.scorer.replays import Samples
+from training.scorer.topics import ABSENT
 
 from starsieve.matching import features, layout
 from starsieve.matching.features import FEATURES
@@ -14,14 +15,14 @@ from starsieve.matching.layout import FIRST_UNITS, TOPIC_TRAITS, TRAITS
 from starsieve.matching.network import SECOND_UNITS, Inputs, Model, Network
 
 BATCH, CHUNK = 512, 51_200
-KIND_WEIGHTS = np.array([1, 0.6, 0.8, 0.8, 0.6, 1, 1])
+KIND_WEIGHTS = np.array([1, 0.6, 0.8, 0.8, 0.6, 1, 1.5])
 # Readers count nearly alike, so one decision counts for less in a broad topic. Not so much less once the reader
 # judges: then a delivery opens the way to more.
 SIZE_POWER, JUDGING_SIZE_POWER = 0.75, 0.55
 FEATURE_NOISE, TOPIC_NOISE, READER_NOISE = 0.1, 0.3, 0.1  # in standard deviations
 DECAY = 0.1
 CHUNKS = 50
-THETA_LOSS = 0.03  # the share of the deliveries' worth that may lie below theta
+THETA_LOSS = 0.04  # the share of the deliveries' worth that may lie below theta
 WORTHLESS = 0.3  # a delivery this doubtful earns nothing
 BROAD = 0.06  # of the stream
 
@@ -83,7 +84,9 @@ def predict(network: Network, inputs: np.ndarray) -> np.ndarray:
 
 def weights_of(samples: Samples) -> np.ndarray:
     power = np.where(samples.inputs[:, features.PACE] > 0, JUDGING_SIZE_POWER, SIZE_POWER)
-    return KIND_WEIGHTS[samples.kind] / (samples.chance * ((15 + samples.size) / 100) ** power)
+    # Nobody has labelled this stream for an absent topic, and a page with most of its words may well be about it.
+    is_known = (samples.kind != ABSENT) | (samples.inputs[:, features.COVERED] < 0.7)
+    return is_known * KIND_WEIGHTS[samples.kind] / (samples.chance * ((15 + samples.size) / 100) ** power)
 
 
 def fit_relevance(samples: Samples) -> Network:
@@ -112,8 +115,8 @@ def theta_ranks(samples: Samples, relevance: Network, traits: np.ndarray) -> np.
     trees = HistGradientBoostingRegressor(
         loss="quantile",
         quantile=THETA_LOSS,
-        min_samples_leaf=300,
-        learning_rate=0.2,
+        min_samples_leaf=150,
+        learning_rate=0.3,
         max_features=0.2,
         early_stopping=False,
         random_state=0,

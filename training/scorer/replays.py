@@ -67,7 +67,11 @@ def draw_habits(topic: Topic, rng: np.random.Generator) -> Habits:
     ]
     patience = int(rng.choice([3, 12, 250, 2000], p=[0.05, 0.06, 0.59, 0.3]))
     missed = 0.05 * (relevant > 0 and rng.random() < 0.15)
-    by_query = not examples and rng.random() < (0.2 if share else 0.02) and len(topic.keywords.split()) < 6
+    by_query = (
+        not examples
+        and rng.random() < (0.5 if topic.kind == SENSE else 0.15 if share else 0.02)
+        and len(topic.keywords.split()) < 6
+    )
     return Habits(examples, answers, relevant, rejected, patience, 0.08 * (rng.random() < 0.1), missed, by_query)
 
 

@@ -3,7 +3,7 @@
 A program makes all but the labels themselves.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from training.scorer.corpora import Corpus
@@ -20,6 +20,10 @@ class Topic:
     kind: int
     story: int | None = None  # the page around which it was made
     families: int = 0  # a bit for the family of another corpus that it came from
+
+    def among(self, rows: np.ndarray) -> "Topic":
+        story = np.flatnonzero(rows == self.story)
+        return replace(self, relevant=self.relevant[rows], story=int(story[0]) if len(story) else None)
 
 
 def draw_topic(stream: Corpus, rng: np.random.Generator) -> Topic:

@@ -42,6 +42,12 @@ def step(function: Function) -> Function:
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
 
 
+def routine(function: Function) -> Function:
+    """A larger step, which is compiled once however many kernels call it."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
 def inlined(function: Function) -> Function:
     """Copied into the kernels that call it, so that it may return a view."""
     return cast(Function, numba.njit(inline="always")(function))

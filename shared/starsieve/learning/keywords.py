@@ -10,9 +10,10 @@ from starsieve.matching.layout import KEYWORD
 from starsieve.stream.statistics import BUCKETS, Statistics
 from starsieve.stream.vectors import IDF_SATURATION, KIND_WEIGHTS, stream_idf
 from starsieve.text.keywords import Keywords
-from starsieve.text.records import EMBEDDING_LENGTH, FAMILY, IDENTIFIER
+from starsieve.text.records import EMBEDDING_LENGTH, FAMILY, IDENTIFIER, PART, RARITY_PER_BIT, WORD
 
 MOST_WORDS = 64
+RAREST = 19 * RARITY_PER_BIT  # beyond the words that the table knows
 KEYWORD_CENTRING = 0.5  # more than this turns a broad word away from the stream that it describes
 NAMING_SHARE = 0.2  # of the keywords' weight; with less, an identifier is a detail of a longer description
 
@@ -44,6 +45,8 @@ def weigh_keywords(keywords: Keywords, statistics: Statistics) -> Weighed:
     weights /= max(math.sqrt(np.square(weights).sum()), 1e-9)
     rows = np.zeros(len(terms), KEYWORD)
     rows["term"], rows["kind"], rows["word"] = terms["term"], terms["kind"], commonest.cumsum() - 1
+    # The row of a word outside the table is that of a piece of it, which is no translation.
+    rows["row"] = terms["row"] * ((terms["kind"] == PART) | ((terms["kind"] == WORD) & (terms["rarity"] < RAREST)))
     rows["weight"] = weights[rows["word"]]
     named = np.square(rows["weight"][commonest & (rows["kind"] == IDENTIFIER)]).sum() >= NAMING_SHARE
 

@@ -16,14 +16,23 @@ from starsieve.stream.vectors import Vectors, closeness
 from starsieve.text.records import DIMENSIONS, EMBEDDING_LENGTH
 
 
+@lean_kernel
 def length_of(vector: Floats) -> float:
-    return max(math.sqrt(np.square(vector).sum()), 1e-9)
+    """Most weights of terms are zero, and are passed over."""
+    squares = 0.0
+    for value in vector:
+        if value:
+            squares += value * value
+    return max(math.sqrt(squares), 1e-9)
 
 
-def rounded(direction: Floats) -> NDArray[np.int8]:
-    """As a unit vector in bytes."""
-    stretched: Floats = np.rint(direction * (EMBEDDING_LENGTH / length_of(direction)))
-    return np.minimum(np.maximum(stretched, -127), 127).astype(np.int8)
+@lean_kernel
+def round_to_bytes(direction: Floats, unit: NDArray[np.int8]) -> float:
+    """Fill in the direction as an embedding, and give its length."""
+    length = length_of(direction)
+    for k in range(DIMENSIONS):
+        unit[k] = min(max(np.rint(direction[k] * (EMBEDDING_LENGTH / length)), -127), 127)
+    return length
 
 
 class Rows:
@@ -61,7 +70,8 @@ class Rows:
         return scores
 
     def embedding_scores(self, direction: Floats, shares: Floats) -> Floats:
-        scores, unit, length = np.empty(self.count, np.float32), rounded(direction), length_of(direction)
+        scores, unit = np.empty(self.count, np.float32), np.empty(DIMENSIONS, np.int8)
+        length = round_to_bytes(direction, unit)
         _score_embeddings(self.background.rows.embeddings, unit, length, shares[: self.sample], scores[: self.sample])
         _score_embeddings(self.lessons.embeddings, unit, length, shares[self.sample :], scores[self.sample :])
         scores[self.twins] = scores[self._originals]

@@ -13,7 +13,7 @@ EMBEDDING_SHARE = 0.3  # of the similarity, unless the reader has set a theta: t
 RECALL_LOOSENS = 1.5  # in halvings of the share of traffic that lies above theta
 HIGHEST_THETA = 0.3
 JUDGED_MARGIN = 0.75
-FOLLOW_UP = 0.3  # of a relevant document's own similarity, which theta lets through for the sake of its follow-ups
+FOLLOW_UP = 0.35  # of a relevant document's own similarity, which theta lets through for the sake of its follow-ups
 
 DEFAULT_SIGMA = 0.25  # until two relevant documents can be compared
 # The paper's sigma can lie so low that a star is no longer one story, which is what `novel` and folding rely on.

@@ -11,7 +11,7 @@ from starsieve.learning.background import Background
 from starsieve.learning.fitting import fit
 from starsieve.learning.keywords import weigh_keywords
 from starsieve.learning.lessons import Lessons, lessons_of
-from starsieve.learning.rows import Rows
+from starsieve.learning.rows import Rows, round_to_bytes
 from starsieve.learning.tagging import Tagger
 from starsieve.learning.verdicts import count_verdicts, fill_reader_traits
 from starsieve.matching import layout
@@ -26,7 +26,6 @@ from starsieve.stream.recent import analyses_of
 from starsieve.stream.stream import SAMPLE
 from starsieve.stream.vectors import Vectors
 from starsieve.text.keywords import read_keywords
-from starsieve.text.records import EMBEDDING_LENGTH
 
 COMPARED = 16  # the latest relevant documents, whose similarities give sigma
 LONGEST_REST = 1_000_000  # documents between two fits of a profile that gets no feedback, or up to twice that
@@ -125,7 +124,8 @@ class Trainer:
             for row in latest.tolist()
             if row < lessons.examples or lessons.judgements[row - lessons.examples].score is None
         ]
-        tried = matcher.try_vectors(reader, vectors._replace(documents=vectors.documents[missed]))["similarity"]
+        chosen = vectors._replace(documents=vectors.documents[missed])
+        tried = matcher.try_vectors(reader, chosen)["similarity"] if missed else held_out[:0]
         judged = held_out[lessons.relevant[lessons.relevant >= lessons.examples]]
         return thresholds.automatic_theta(matcher.model, self._table.beliefs[reader.row], matcher.units, judged, tried)
 
@@ -155,12 +155,9 @@ class Trainer:
         beliefs["query_size"], beliefs["bias"] = len(fitted.query), fitted.bias
         beliefs["names_identifiers"] = keywords.names_identifiers
         beliefs["language"] = int.from_bytes(read.language.encode()[:4], "little")
-        lengths = np.sqrt(np.square(fitted.directions).sum(axis=1))
-        beliefs["directions"] = np.rint(fitted.directions * (EMBEDDING_LENGTH / (lengths[:, None] + 1e-9))).clip(
-            -127, 127
-        )
-        lengths[layout.NARROW :] = lengths[layout.NARROW :] > 0
-        beliefs["direction_lengths"] = lengths
+        lengths = np.array(list(map(round_to_bytes, fitted.directions, beliefs["directions"])))
+        lengths[layout.NARROW :] = lengths[layout.NARROW :] > 1e-6
+        beliefs["direction_lengths"] = lengths * (lengths > 1e-6)
         skews = scales.set_scales(beliefs, fitted.scores, rows.sample)
         found = traits.topic_traits(beliefs, rows, fitted, skews, keywords, read, lessons, likeness)
         beliefs["traits"][: layout.TOPIC_TRAITS] = found

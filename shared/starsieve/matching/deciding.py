@@ -130,9 +130,9 @@ def decide(
         outcome["like"], has_neighbour = NO_SLOT if like == ABSENT else vertices[like]["slot"], False
         if mode & SCORES:
             keywords = rows_at(address["keywords"], address["keywords_size"], KEYWORD)
-            has_neighbour = features.of_keywords(focus, keywords, found)
+            translated, has_neighbour = features.of_keywords(focus, scratch.words, document, beliefs, keywords, found)
             features.of_words(focus, scratch.words, beliefs, found)
-            features.of_scores(focus, document, beliefs, terms[beliefs["query_size"] :], found)
+            features.of_scores(focus, document, beliefs, terms[beliefs["query_size"] :], translated, found)
             features.of_verdicts(beliefs, activity, found)
             found[features.ASKED_FOR] = outcome["watched"] or (outcome["queried"] and beliefs["query_alone"])
             outcome["level"] = found[features.TAIL + layout.BLEND]

@@ -10,7 +10,7 @@ from starsieve.matching.graph import ABSENT
 from starsieve.matching.layout import BLEND, DIRECTIONS, KEYWORDS, LEVELS, LINEAR, QUERY, SCORES, SIMILARITY
 from starsieve.matching.pool import Slots
 from starsieve.matching.similarity import SIZE, Focus, measure, place_of
-from starsieve.matching.words import Words
+from starsieve.matching.words import Words, translation_of
 from starsieve.stream.vectors import closeness
 from starsieve.text.records import FAMILY, IDENTIFIER
 
@@ -76,9 +76,16 @@ def tail(quantiles: Floats, deviation: float, score: float) -> float:
 
 
 @step
-def of_keywords(focus: Focus, keywords: Records, features: Floats) -> bool:
-    """A keyword counts once, in whichever of its forms. True if an identifier is there only as its neighbour."""
-    cosine = covered = best = np.float32(0)
+def of_keywords(
+    focus: Focus, words: Words, document: Record, beliefs: Record, keywords: Records, features: Floats
+) -> tuple[float, bool]:
+    """A keyword counts once: in any of its forms or, in another language, as its translation.
+
+    Gives the part of the cosine that translations add, and whether an identifier is there only as its neighbour.
+    """
+    languages = document["language"], beliefs["language"]
+    features[FOREIGN] = languages[0] != languages[1] and languages[0] != 0 and languages[1] != 0
+    cosine = covered = best = translated = np.float32(0)
     matches, has_family, has_identifier = 0, False, False
     for i in range(len(keywords)):
         keyword = keywords[i]
@@ -89,11 +96,15 @@ def of_keywords(focus: Focus, keywords: Records, features: Floats) -> bool:
         else:
             best = max(best, weight)
         if i + 1 == len(keywords) or keywords[i + 1]["word"] != keyword["word"]:
+            if best == 0 and features[FOREIGN] and keyword["row"]:
+                best = focus.weights[translation_of(words, keyword["row"])]
+                translated += best * keyword["weight"]
             cosine += best * keyword["weight"]
             covered += np.float32(best > 0) * keyword["weight"] * keyword["weight"]
             matches, best = matches + int(best > 0), np.float32(0)
     features[RAW + KEYWORDS], features[COVERED], features[MATCHES] = cosine, covered, amount(matches)
-    return has_family and not has_identifier
+    features[FOREIGN] *= covered < 0.99  # with every keyword there, the language no longer matters
+    return translated, has_family and not has_identifier
 
 
 @step
@@ -109,12 +120,16 @@ def of_words(focus: Focus, words: Words, beliefs: Record, features: Floats) -> N
 
 
 @step
-def of_scores(focus: Focus, document: Record, beliefs: Record, table: Records, features: Floats) -> None:
-    """Expects the raw scores by the keywords, by the query and by similarity."""
+def of_scores(
+    focus: Focus, document: Record, beliefs: Record, table: Records, translated: float, features: Floats
+) -> None:
+    """Expects the raw scores by the keywords, by the query and by similarity. Translations count in each."""
+    features[RAW + QUERY] += translated
+    features[RAW + SIMILARITY] += translated * (1 - beliefs["embedding_share"])
     for score in range(DIRECTIONS):
         along = closeness(document["embedding"], beliefs["directions"][score])
         features[RAW + score] = along * beliefs["direction_lengths"][score]
-    linear, mask = beliefs["bias"], np.uint32(len(table) - 1)
+    linear, mask = beliefs["bias"] + np.float32(layout.LINEAR_START * translated), np.uint32(len(table) - 1)
     for place in range(1, focus.state[SIZE] + 1):
         found = table[focus.terms[place] & mask]
         linear += focus.weights[place] * found["weight"] * np.float32(found["term"] == focus.terms[place])
@@ -136,8 +151,6 @@ def of_scores(focus: Focus, document: Record, beliefs: Record, table: Records, f
         document["known"],
         document["novelty"],
     )
-    languages = document["language"], beliefs["language"]
-    features[FOREIGN] = languages[0] != languages[1] and languages[0] != 0 and languages[1] != 0
 
 
 @step

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from starsieve.kernels.compiled import Hashes, Record, Records, lean_kernel, lowest_bit, step
+from starsieve.kernels.compiled import Hashes, Record, Records, lean_kernel, lowest_bit, routine, step
 from starsieve.matching.layout import RELEVANT, UNJUDGED, VERTICES
 from starsieve.matching.pool import Slots
 from starsieve.matching.similarity import Focus, fetch_unmeasured, focus_on, measure
@@ -19,7 +19,7 @@ def new_bits() -> Hashes:
     return np.zeros((2, WORDS), np.uint64)
 
 
-@lean_kernel
+@routine
 def find_neighbours(
     pool: Slots, focus: Focus, document: Record, sigma: float, vertices: Records, neighbours: Hashes
 ) -> int:
@@ -51,7 +51,7 @@ def _leaver(graph: Record, vertices: Records, most_unjudged: int) -> int:
     return oldest if graph["vertex_count"] == VERTICES or unjudged >= most_unjudged else ABSENT
 
 
-@lean_kernel
+@routine
 def join(graph: Record, vertices: Records, slot: int, key: int, own: int, bits: Hashes, most_unjudged: int) -> int:
     """Insert a document whose neighbours are `bits[0]`, in place of its older self if it has one."""
     judged = UNJUDGED if own == ABSENT else vertices[own]["judged"]

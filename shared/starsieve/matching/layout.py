@@ -13,6 +13,7 @@ JUDGED_VERTICES = VERTICES - UNJUDGED_VERTICES
 LINEAR, KEYWORD_CLOSENESS, QUERY_CLOSENESS, NARROW, MIDDLE, BROAD, KEYWORDS, QUERY, SIMILARITY, BLEND = range(10)
 DIRECTIONS, SCORES = KEYWORDS, BLEND + 1
 BLEND_WEIGHTS = np.array([0.45, 0, 0.25, 0, 0.15, 0, 0, 0.15, 0, 0], np.float32)  # of the z-scores
+LINEAR_START = 2.0  # the linear model starts from the keywords, times this
 TAIL_SHARES = 2.0 ** -np.arange(1, 11)  # the shares of traffic that lie above each stored quantile
 LEVELS, LEVELS_PER_BIT = 32, 2  # bins of the blend's rank, in which judgements are counted
 TOPIC_TRAITS, READER_TRAITS = 87, 12  # the features that change with each fit, and with each judgement
@@ -21,7 +22,7 @@ FIRST_UNITS = 64
 REJECTED, UNJUDGED, RELEVANT = -1, 0, 1
 
 TERM = np.dtype([("term", "<u4"), ("weight", "<f4")])
-KEYWORD = np.dtype([("term", "<u4"), ("weight", "<f4"), ("word", "<i2"), ("kind", "<i2")])
+KEYWORD = np.dtype([("term", "<u4"), ("weight", "<f4"), ("word", "<i2"), ("kind", "<i2"), ("row", "<i4")])
 
 BELIEFS = np.dtype(
     [

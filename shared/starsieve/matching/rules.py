@@ -2,11 +2,19 @@
 
 from starsieve.kernels.compiled import Floats, Record, step
 from starsieve.matching import layout
-from starsieve.matching.features import CLOSEST_REJECTED, CLOSEST_RELEVANT, COVERED, NEAREST_REJECTED, NEAREST_RELEVANT
+from starsieve.matching.features import (
+    CLOSEST_REJECTED,
+    CLOSEST_RELEVANT,
+    COVERED,
+    NEAREST_REJECTED,
+    NEAREST_RELEVANT,
+    PULL,
+)
 from starsieve.matching.layout import DELIVERED, REJECTED, RELEVANT
 
 ECHO, ECHO_MARGIN = 0.4, 0.2
 ABOUT_THE_REST = 0.8  # with this much of the keywords, a document may name an identifier's neighbour in passing
+PLAINLY, SURE = 0.4, 0.8
 BENEFIT_OF_THE_DOUBT = 3  # rejections, at which a query's matches are held to half the cut
 
 
@@ -21,9 +29,15 @@ def _echoed(features: Floats, verdict: int) -> int:
 
 @step
 def _spoken_against(beliefs: Record, features: Floats, score: float) -> bool:
-    rejections = beliefs["judged"][0, 0] + beliefs["judged"][1, 0]
+    """It is more like what was rejected: plainly so, or with a low score as well."""
+    rejections, confirmations = (
+        beliefs["judged"][0, 0] + beliefs["judged"][1, 0],
+        beliefs["judged"][0, 1] + beliefs["judged"][1, 1],
+    )
     nearer = features[NEAREST_REJECTED] > features[NEAREST_RELEVANT]
     closer = features[CLOSEST_REJECTED] > features[CLOSEST_RELEVANT]
+    if nearer and closer and features[PULL] < -PLAINLY and min(rejections, confirmations) >= 2 and score < SURE:
+        return True
     return (nearer or closer) and score < beliefs["cut"] * rejections / (rejections + BENEFIT_OF_THE_DOUBT)  # type: ignore[no-any-return]
 
 

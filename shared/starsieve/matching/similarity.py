@@ -4,7 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.kernels.compiled import Bytes, Floats, Longs, Record, Records, Terms, fetch_rows, lean_kernel, step
+from starsieve.kernels.compiled import (
+    Bytes,
+    Floats,
+    Longs,
+    Record,
+    Records,
+    Terms,
+    fetch_rows,
+    lean_kernel,
+    routine,
+    step,
+)
 from starsieve.matching.pool import Slots
 from starsieve.stream.vectors import MAX_TERMS, entries_of, information_of
 
@@ -41,7 +52,7 @@ def place_of(focus: Focus, term: int) -> int:
     return place * (focus.terms[place] == term)  # type: ignore[no-any-return]
 
 
-@lean_kernel
+@routine
 def focus_on(focus: Focus, document: Record, all_entries: Records) -> None:
     entries = entries_of(document, all_entries)
     collided = True
@@ -68,7 +79,7 @@ def dot(focus: Focus, entries: Records) -> float:
     return total  # type: ignore[return-value]
 
 
-@lean_kernel
+@routine
 def similarity_to(focus: Focus, own: Record, other: Record, all_entries: Records) -> float:
     """The cosine, or Aslam and Frost's measure: the information that two documents share, over all that they hold."""
     entries = entries_of(other, all_entries)

@@ -16,6 +16,7 @@ from starsieve.profiles.facts import Excerpt
 from starsieve.storage.fact_parts import Offer, offered
 from starsieve.storage.parts import pack, rows_from, unpack
 from starsieve.stream.vectors import ENTRY, MAX_TERMS, VECTOR
+from starsieve.text.embedding_table import table
 
 START_BYTES = 8  # a vector's record begins with its place in the pool, which is not saved
 
@@ -85,6 +86,7 @@ class DerivedParts:
         places = len(arrays["terms"]) - query
         sound = len(beliefs) == len(centres) == 1 and query >= 0 and places > 0 and places & (places - 1) == 0
         sound = sound and len(links) == len(graph.vectors) == count <= layout.VERTICES
+        sound = sound and (arrays["keywords"]["row"].view(np.uint32) < len(table().codes)).all()
         if not (sound and _is_graph(links, centres) and _is_tagged(vertices, graph.joins)):
             raise UnreadableState("the stored beliefs and graph of a profile do not belong together")
         vertices["slot"] = [

@@ -44,6 +44,7 @@ class _Keyword(NamedTuple):
     start: int
     end: int
     rarity: int
+    row: int
     terms: dict[int, int]  # the kind of each
 
     def is_of(self, kind: int) -> bool:
@@ -64,7 +65,7 @@ def read_keywords(text: str, languages: Sequence[str] = ()) -> Keywords:
     keywords = _with_wholes_for_pieces(keywords, text)
     _add_stems(keywords, text, [code for language in languages if (code := language_code(language))], chances)
     rows = [
-        (term, word, keyword.start, min(keyword.end - keyword.start, 255), kind, keyword.rarity)
+        (term, word, keyword.start, min(keyword.end - keyword.start, 255), kind, keyword.rarity, keyword.row)
         for word, keyword in enumerate(keywords)
         for term, kind in keyword.terms.items()
     ]
@@ -78,9 +79,9 @@ def _keywords(reading: Reading) -> list[_Keyword]:
     """One for each stretch of the text that has plain terms. A compound is sought whole, not by its parts."""
     found: dict[tuple[int, int], _Keyword] = {}
     terms = gather(reading, plain=np.ones(1, np.bool_))[0]
-    for term, start, length, kind, rarity in terms[["term", "start", "length", "kind", "rarity"]].tolist():
+    for term, row, start, length, kind, rarity in terms[["term", "row", "start", "length", "kind", "rarity"]].tolist():
         if kind != INCIDENTAL:
-            found.setdefault((start, length), _Keyword(start, start + length, rarity, {})).terms[term] = kind
+            found.setdefault((start, length), _Keyword(start, start + length, rarity, row, {})).terms[term] = kind
     # The dot of ".net" was typed for a reason.
     text = reading.tokens.joined.text
     return [

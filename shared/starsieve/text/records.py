@@ -40,5 +40,14 @@ TERM = np.dtype(
 )
 # The terms of one `word` are alternatives: its stems in the languages that it may be in.
 KEYWORD_TERM = np.dtype(
-    [("term", "<u4"), ("word", "<i4"), ("start", "<i4"), ("length", "u1"), ("kind", "u1"), ("rarity", "u1")], align=True
+    [
+        ("term", "<u4"),
+        ("word", "<i4"),
+        ("start", "<i4"),
+        ("length", "u1"),
+        ("kind", "u1"),
+        ("rarity", "u1"),
+        ("row", "<i4"),
+    ],
+    align=True,
 )
