@@ -3,7 +3,7 @@
     python benchmarks/filter_speed.py DATA --profiles 100 1000 10000 100000
     python benchmarks/filter_speed.py DATA --costs
 
-Each profile follows a story: a few of its words are the keywords, and its beginning is the example. The stream is the
+Each profile has a few words of a story as keywords, and every other one its beginning as an example. The stream is the
 other half of the corpora. Rates are medians over five stretches of it, which the systems take in turn.
 """
 
@@ -31,6 +31,7 @@ from starsieve.filtering.engine import warm_up
 
 WARM_UP, BATCH, STRETCHES = 3000, 500, 5
 COSINE = 0.3
+ALERT_BOOST = 2.5  # three words reach a lower cosine than a story does
 FIELDS = ("title", "text", "html", "url", "time")
 Step = Callable[[list[dict]], list]
 
@@ -49,7 +50,7 @@ def plain(document: dict) -> str:
     return f"{document.get('title', '')} {body}"
 
 
-def story_profiles(documents: list[dict], count: int) -> list[dict]:
+def mixed_profiles(documents: list[dict], count: int) -> list[dict]:
     rng, texts = random.Random(1), [plain(document).split() for document in documents]
     stories = [
         words for words in texts if len(words) >= 60 and sum(word.isalpha() and len(word) > 5 for word in words) > 5
@@ -59,13 +60,9 @@ def story_profiles(documents: list[dict], count: int) -> list[dict]:
         words = stories[number % len(stories)]
         beginning = [word for word in words[: max(2 * len(words) // 3, 3)] if rng.random() < 0.9] or words
         longest = sorted(beginning, key=len)[-20:]
-        profiles.append(
-            {
-                "id": f"p{number}",
-                "keywords": " ".join(rng.sample(longest, min(5, len(longest)))),
-                "examples": [" ".join(beginning)],
-            }
-        )
+        keywords = rng.sample(longest, min(5 if number % 2 else 3, len(longest)))
+        examples = [" ".join(beginning)] if number % 2 else []
+        profiles.append({"id": f"p{number}", "keywords": " ".join(keywords), "examples": examples})
     return profiles
 
 
@@ -78,7 +75,8 @@ def peers(seen: list[dict], profiles: list[dict]) -> dict[str, Step]:
         dtype=np.float32,
     )
     idf = TfidfTransformer(sublinear_tf=True).fit(hasher.transform(map(plain, seen)))
-    matrix = idf.transform(hasher.transform(f"{each['keywords']} {each['examples'][0]}" for each in profiles)).T.tocsr()
+    rows = idf.transform(hasher.transform(" ".join([each["keywords"], *each["examples"]]) for each in profiles))
+    matrix = rows.multiply(np.float32([[1 if each["examples"] else ALERT_BOOST] for each in profiles])).T.tocsr()
 
     def deliveries(product: Callable, batch: list[dict]) -> list:
         scores = product(idf.transform(hasher.transform(map(plain, batch)), copy=False))
@@ -122,7 +120,7 @@ def rates(steps: dict[str, Step], stream: list[dict]) -> dict[str, float]:
 def compare(documents: list[dict], count: int, variants: bool) -> None:
     half = len(documents) // 2
     warm = min(WARM_UP, half // 3)
-    profiles, seen, stream = story_profiles(documents[:half], count), documents[half:][:warm], documents[half:][warm:]
+    profiles, seen, stream = mixed_profiles(documents[:half], count), documents[half:][:warm], documents[half:][warm:]
     began = time.perf_counter()
     sieve = loaded(seen, profiles)
     loading = time.perf_counter() - began
@@ -144,7 +142,7 @@ def costs(documents: list[dict]) -> None:
     """Single operations, and how cost grows with the job."""
     half = len(documents) // 2
     profiles, seen, stream = (
-        story_profiles(documents[:half], 1000),
+        mixed_profiles(documents[:half], 1000),
         documents[half:][:WARM_UP],
         documents[half:][WARM_UP:],
     )
@@ -170,7 +168,7 @@ def costs(documents: list[dict]) -> None:
     report("delete a profile", [seconds(sieve.delete_profile, f"more-{each['id']}") for each in profiles[:200]])
     longer = [{"text": " ".join(each["text"] for each in stream[at : at + 10])} for at in range(0, 10_000, 10)]
     report("a document ten times as long", batches(sieve, longer, 100), 100)
-    burst = [{"id": f"copy-{n}", "text": f"{profiles[0]['examples'][0]} Update {n}."} for n in range(10_000)]
+    burst = [{"id": f"copy-{n}", "text": f"{profiles[1]['examples'][0]} Update {n}."} for n in range(10_000)]
     times = batches(sieve, burst)
     report("10,000 near-identical documents: of the first thousand", times[:2], BATCH)
     report("10,000 near-identical documents: of the last thousand", times[-2:], BATCH)
