@@ -67,6 +67,11 @@ class Grant(AuthorizationCodeGrant):
         return code.user
 
 
+class Pkce(CodeChallenge):
+    def is_code_challenge_required(self, *_):
+        return True
+
+
 class IdTokens(OpenIDCode):
     def exists_nonce(self, nonce, request):
         return False
@@ -92,7 +97,7 @@ class IdentityProvider(AuthorizationServer):
         )
         id_tokens = IdTokens(require_nonce=True)
         id_tokens.provider = self
-        self.register_grant(Grant, [id_tokens, CodeChallenge(required=True)])
+        self.register_grant(Grant, [id_tokens, Pkce()])
         self._server = make_server("localhost", 0, app, threaded=True)
         self.url = url = f"http://localhost:{self._server.server_port}"
         self.options = ("--oidc-issuer", url, "--oidc-client-id", CLIENT, "--oidc-client-secret", SECRET)
