@@ -86,6 +86,14 @@ def test_a_star_is_one_entry_however_its_centre_moves():
     assert render("mail.txt", message=digest).startswith("The best 3 of 4 stories, from 7 reports.")
 
 
+def test_other_events_in_a_star_keep_their_headlines_and_links(chat):
+    digest = message([decision(number, centre=0) for number in range(8)], SLACK)
+    send(digest)
+    assert digest.count == 1
+    for body in (render("mail.txt", message=digest), render("mail.html", message=digest), *chat):
+        assert all(f"Story {number}" in body and f"example.org/{number}" in body for number in range(8))
+
+
 def test_a_flood_is_counted_without_being_held(monkeypatch):
     monkeypatch.setattr(batches, "MOST_STORIES", 20)
     digest = message([decision(number, score=number * 37 % 100 / 100) for number in range(100)], best=2)

@@ -8,7 +8,7 @@ from starsieve_agents.delivery.text import headline
 from starsieve_agents.pipeline.history.feed import Item
 from starsieve_agents.pipeline.history.search import Found
 
-OTHER_HEADLINES = 3
+OTHER_HEADLINES = 20  # a star may hold several events of one subject, and a count alone would hide them
 MOST_STORIES = 20_000  # past it, the weaker half is only counted
 
 
@@ -36,7 +36,7 @@ class Story:
 
     lead: Decision
     repeats: int = 0
-    others: list[Decision] = field(default_factory=list)  # a few of the repeats, whose headlines differ
+    others: list[Decision] = field(default_factory=list)  # the repeats whose headlines differ
 
     def add(self, decision: Decision) -> None:
         self.repeats += 1

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat
 
+from starsieve.messages import Decision
 from starsieve_agents.connections.private import Refused
 from starsieve_agents.delivery.batches import Story
 from starsieve_agents.delivery.message import Message
@@ -19,6 +20,7 @@ LOOKALIKES = str.maketrans("<>@[]*`~|\\", "‹›＠［］∗ʼ∼¦⧵")
 AT_A_WORDS_EDGE = re.compile(r"(?<![^\W_])_|_(?![^\W_])")
 ENTITY = re.compile(r"&(?=#?\w+;)")
 TEAMS_CHARACTERS = 12_000  # Apprise says 1,000, but a card may take 28 KB
+BRIEF_HEADLINES = 3
 
 
 class Markup(NamedTuple):
@@ -56,7 +58,7 @@ def send(service: NotifyBase, message: Message, asset: AppriseAsset) -> None:
 
 
 def _bodies(message: Message, markup: Markup) -> Iterator[str]:
-    """Ever shorter: first without the excerpts, then with fewer stories."""
+    """Ever shorter: first without the excerpts and most other headlines, then with fewer stories."""
     if not message.stories:
         yield "Deliveries will arrive here."
     for count, brief in [(len(message.stories), False), *((n, True) for n in range(len(message.stories), -1, -1))]:
@@ -70,7 +72,6 @@ def _bodies(message: Message, markup: Markup) -> Iterator[str]:
 
 def _entry(message: Message, story: Story, markup: Markup, brief: bool) -> str:
     lead = story.lead
-    title, url = inert(headline(lead)), link_of(lead.url)
     notes = [
         one_line(lead.profile_id) if len(message.profiles) > 1 else None,
         publisher(lead),
@@ -78,7 +79,13 @@ def _entry(message: Message, story: Story, markup: Markup, brief: bool) -> str:
     ]
     footer = [markup.plain(inert(note)) for note in notes if note] + [markup.link("Judge", message.judging_link(lead))]
     # A line that began with the document's text could be taken for a heading, a list or a command.
-    lines = ["★ " + (markup.link(title, url) if url else markup.plain(title))]
+    lines = ["★ " + _titled(lead, markup)]
     if excerpt(lead) and not brief:
         lines.append(markup.plain(f"“{inert(excerpt(lead))}”"))
+    lines += [f"Also: {_titled(other, markup)}" for other in story.others[: BRIEF_HEADLINES if brief else None]]
     return markup.line_break.join([*lines, "— " + " · ".join(footer)])
+
+
+def _titled(decision: Decision, markup: Markup) -> str:
+    title, url = inert(headline(decision)), link_of(decision.url)
+    return markup.link(title, url) if url else markup.plain(title)
