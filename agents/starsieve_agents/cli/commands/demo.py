@@ -24,6 +24,7 @@ def command(pause: float, browser: bool, live: bool, http: HttpSettings) -> None
     import webbrowser
     from threading import Thread
 
+    from starsieve_agents.cli.demo.digest import PREVIEW
     from starsieve_agents.cli.demo.stream import drip
     from starsieve_agents.cli.demo.tour import tour
     from starsieve_agents.cli.output.progress import warm_up_engine
@@ -31,9 +32,10 @@ def command(pause: float, browser: bool, live: bool, http: HttpSettings) -> None
     from starsieve_agents.embedded.service import serve
 
     async def show(url: str) -> None:
-        await tour(backend)
+        await tour(backend, own_libraries, url)
         if live:
-            click.secho(f"The stream goes on in the dashboard: {url} (Ctrl-C stops it)", bold=True)
+            click.secho(f"\nThe stream goes on in the dashboard: {url}", bold=True)
+            click.echo(f"The digest is at {url}{PREVIEW}\nCtrl-C stops the demo.")
             if browser and sys.stdout.isatty():
                 Thread(target=webbrowser.open, args=[url], daemon=True).start()
             await drip(backend, pause)
@@ -41,4 +43,5 @@ def command(pause: float, browser: bool, live: bool, http: HttpSettings) -> None
     warm_up_engine()
     with tempfile.TemporaryDirectory(prefix="starsieve-demo-") as folder:
         backend = EmbeddedBackend(Path(folder))
+        own_libraries = backend.libraries  # the sample must not be left in a folder that --libraries names
         asyncio.run(serve(backend, http, WINDOWS, show))
