@@ -16,8 +16,9 @@ JUDGED_MARGIN = 0.75
 FOLLOW_UP = 0.35  # of a relevant document's own similarity, which theta lets through for the sake of its follow-ups
 
 DEFAULT_SIGMA = 0.25  # until two relevant documents can be compared
-# The paper's sigma can lie so low that a star is no longer one story, which is what `novel` and folding rely on.
-SIGMA_BOUNDS = {"star": (0.05, 0.7), "calibrated": (0.25, 0.5)}
+# The paper's sigma can lie so low that a star is no longer one story, which is what `novel` and folding rely on:
+# short texts on one topic reach 0.3 by the profile's own words.
+SIGMA_BOUNDS = {"star": (0.05, 0.7), "calibrated": (0.35, 0.5)}
 SIGMA_STEP = 0.025  # a new sigma means linking the graph afresh
 
 # A topic's promise is how far the chance that it is broad lies above NARROW. The rest are per unit of promise.

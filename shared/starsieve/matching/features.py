@@ -78,7 +78,7 @@ def tail(quantiles: Floats, deviation: float, score: float) -> float:
 @step
 def of_keywords(
     focus: Focus, words: Words, document: Record, beliefs: Record, keywords: Records, features: Floats
-) -> tuple[float, bool]:
+) -> tuple[np.float32, bool]:
     """A keyword counts once: in any of its forms or, in another language, as its translation.
 
     Gives the part of the cosine that translations add, and whether an identifier is there only as its neighbour.
@@ -121,7 +121,7 @@ def of_words(focus: Focus, words: Words, beliefs: Record, features: Floats) -> N
 
 @step
 def of_scores(
-    focus: Focus, document: Record, beliefs: Record, table: Records, translated: float, features: Floats
+    focus: Focus, document: Record, beliefs: Record, table: Records, translated: np.float32, features: Floats
 ) -> None:
     """Expects the raw scores by the keywords, by the query and by similarity. Translations count in each."""
     features[RAW + QUERY] += translated

@@ -109,7 +109,7 @@ def _read(name: str, pages: Sequence[Page], content: TermCounts) -> View:
 def _count_labels(texts: Sequence[str]) -> Matrix:
     """In a label, as in a URL, a number's length says what kind of page it is: each length becomes a word."""
     if not any(texts):
-        return csr_array((len(texts), 0), dtype=np.float32)
+        return csr_array(np.zeros((len(texts), 0), np.float32))
     return Analyser().count([NUMBER.sub(lambda digits: f" q{'x' * len(digits[0])} ", text) for text in texts]).matrix
 
 

@@ -38,7 +38,8 @@ class Table(NamedTuple):
     codebook: SignedBytes  # groups by 256 by GROUP
 
     def vectors(self, rows: NDArray[np.integer]) -> SignedBytes:
-        return self.codebook[np.arange(DIMENSIONS // GROUP), self.codes[rows]].reshape(len(rows), DIMENSIONS)
+        groups: SignedBytes = self.codebook[np.arange(DIMENSIONS // GROUP), self.codes[rows]]
+        return groups.reshape(len(rows), DIMENSIONS)
 
 
 @cache
