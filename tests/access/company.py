@@ -2,10 +2,10 @@
 
 import http.client
 import ssl
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from http.server import BaseHTTPRequestHandler
 from uuid import uuid4
 
+from loopback import LoopbackServer
 from serving import Http
 
 TOKEN = "correct-horse-battery"
@@ -39,24 +39,16 @@ class Team:
         self.admin.ok("POST", "/api/documents", {"id": doc_id, "text": f"{word} is the news in {doc_id}"})
 
 
-class TlsProxy(ThreadingHTTPServer):
+class TlsProxy(LoopbackServer):
     """Serves `prefix` alone. It takes the prefix off and says so in headers, or with `plain` does neither."""
 
     def __init__(self, certificate, key, prefix, plain=False):
-        super().__init__(("127.0.0.1", 0), _Forwarder)
+        super().__init__(_Forwarder)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(certificate, key)
         self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.prefix, self.plain, self.upstream, self.strays = prefix, plain, None, []
         self.url = f"https://127.0.0.1:{self.server_port}{prefix}"
-
-    def __enter__(self):
-        Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def handle_error(self, *_):
         """Browsers drop connections."""

@@ -5,12 +5,14 @@ import socket
 import time
 from email import message_from_bytes, policy
 from hashlib import sha256
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Event, Lock, Thread
+from http.server import BaseHTTPRequestHandler
+from threading import Event, Lock
 from typing import NamedTuple
 
 from aiosmtpd.controller import Controller
 from standardwebhooks import Webhook
+
+from loopback import LoopbackServer
 
 SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
 
@@ -33,26 +35,20 @@ class Request(NamedTuple):
     time: float
 
 
-class Web(ThreadingHTTPServer):
+class Web(LoopbackServer):
     """`answers[path]` is a body, a (status, headers) pair, or a function of the request's body that gives either."""
 
     request_queue_size = 128
 
     def __init__(self, answers=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.answers, self.requests, self.closing = answers or {}, [], Event()
-        self.url = f"http://127.0.0.1:{self.server_port}"
         self.at_once = self.most_at_once = 0
         self.lock = Lock()
 
-    def __enter__(self):
-        Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
     def __exit__(self, *_):
         self.closing.set()
-        self.shutdown()
-        self.server_close()
+        super().__exit__()
 
     def handle_error(self, *_):
         """Clients are killed in the middle of requests."""

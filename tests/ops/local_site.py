@@ -1,8 +1,9 @@
 """A small web site on loopback, whose pages a test can change. It honours conditional requests."""
 
 from hashlib import sha256
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from http.server import BaseHTTPRequestHandler
+
+from loopback import LoopbackServer
 
 MODIFIED = "Mon, 04 Mar 2024 09:00:00 GMT"
 
@@ -17,19 +18,10 @@ def rss(*items):
     return f'<?xml version="1.0"?><rss version="2.0"><channel><title>Farm news</title>{entries}</channel></rss>'
 
 
-class Site(ThreadingHTTPServer):
+class Site(LoopbackServer):
     def __init__(self, pages):
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(Handler)
         self.pages, self.requests = pages, []
-        self.url = f"http://127.0.0.1:{self.server_port}"
-
-    def __enter__(self):
-        Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class Handler(BaseHTTPRequestHandler):

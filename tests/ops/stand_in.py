@@ -1,24 +1,17 @@
 """A JSON service on loopback, in a thread."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from loopback import LoopbackServer
 
 
-class StandIn(ThreadingHTTPServer):
+class StandIn(LoopbackServer):
     """`answer(request, body)` gives a status and a JSON value. While it is `away`, it hangs up instead."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url, self.away, self.refused = f"http://127.0.0.1:{self.server_port}", False, 0
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
+        super().__init__(_Handler)
+        self.away, self.refused = False, 0
 
 
 class _Handler(BaseHTTPRequestHandler):

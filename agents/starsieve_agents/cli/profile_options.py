@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from starsieve.messages import Profile
 
 PROFILE_FIELDS = ("keywords", "query", "languages", "examples", "must", "must_not", "always", "favour")
+ACCESS_FIELDS = ("owner", "shared_with")
 
 
 def profile_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -27,6 +28,8 @@ def profile_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--must-not", metavar="PHRASE", multiple=True, help="Rejects a document. Repeatable.")
     @click.option("--always", metavar="PHRASE", multiple=True, help="Delivers a document. Repeatable.")
     @click.option("--favour", type=click.Choice(("precision", "balanced", "recall")), help="Fewer deliveries, or more.")
+    @click.option("--owner", metavar="NAME", help="Whose profile it is. Only an admin may name another.")
+    @click.option("--share", "shared_with", metavar="NAME", multiple=True, help="Who else reads it. Repeatable.")
     @click.option("--backfill", is_flag=True, help="On saving, also deliver from recent traffic.")
     @wraps(command)
     def with_profiles(*arguments: Any, names: tuple[str, ...], backfill: bool, **values: Any) -> Any:
@@ -36,6 +39,7 @@ def profile_options(command: Callable[..., Any]) -> Callable[..., Any]:
         from starsieve_agents.sources.files.profiles import as_profile, read_profiles
 
         fields = {name: value for name in PROFILE_FIELDS if (value := values.pop(name))}
+        access = {name: value for name in ACCESS_FIELDS if (value := values.pop(name))}
         if not fields and names and all(name == "-" or Path(name).exists() for name in names):
             profiles = read_profiles(*map(Path, names))
         elif fields and len(names) <= 1 and not any(Path(name).suffix and Path(name).is_file() for name in names):
@@ -49,9 +53,8 @@ def profile_options(command: Callable[..., Any]) -> Callable[..., Any]:
                 "give files of profiles that exist, or one id with --keywords, --query, --examples or --always"
             )
         show_notes(profiles)
-        return command(
-            *arguments, profiles=[replace(one, backfill=True) if backfill else one for one in profiles], **values
-        )
+        changes = access | ({"backfill": True} if backfill else {})
+        return command(*arguments, profiles=[replace(one, **changes) for one in profiles], **values)
 
     return with_profiles
 

@@ -16,3 +16,9 @@ def test_teach_saves_each_answer_and_can_skip_and_undo(serve, prefix):
     rest = invoke("profile", "teach", prefix, *at, stdin="y\ny\n")
     assert "No recent document is left" in rest.stderr
     assert len(rows("profile", "rank", prefix, *at)) == 5
+
+
+def test_a_profile_is_given_away_and_shared_by_options(serve, prefix):
+    rows("profile", "put", prefix, "--keywords", "wheat", "--owner", "ana", "--share", "bo", "--url", serve.url)
+    profile = serve.http.ok("GET", f"/api/profiles/{prefix}/report")["summary"]
+    assert (profile["owner"], profile["shared_with"]) == ("ana", ["bo"])
