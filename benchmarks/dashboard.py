@@ -16,6 +16,7 @@ from playwright.sync_api import Page, sync_playwright
 
 BUSY = "a-busy-one"
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+LISTED = "nav[aria-label=Profiles] a"
 
 
 def fill(request, rows: list[dict], profiles: int, decisions: int) -> None:
@@ -32,15 +33,15 @@ def fill(request, rows: list[dict], profiles: int, decisions: int) -> None:
 
 def visit(page: Page, url: str, timed) -> None:
     with timed("open the inbox, with an empty cache", ".feed .story"):
-        page.goto(url)
-    with timed("a judgement is confirmed", ".toast"):
+        page.goto(f"{url}#/inbox?profile={BUSY}")
+    with timed("a judgement is confirmed", ".toast button"):
         page.locator(".story .up").first.dispatch_event("click")
     with timed("topics of the latest 1,000 deliveries", ".disk"):
         page.get_by_role("link", name="Topics").dispatch_event("click")
-    with timed("search the profiles (with a pause of 120 ms)", ".profiles nav a:first-child[href$='profile-777']"):
+    with timed("search the profiles (with a pause of 120 ms)", f"{LISTED}:first-child[href$='profile-777']"):
         page.get_by_label("Search profiles").fill("profile-777")
     with timed("change to another profile", ".desk:has(.tabs a[href*='profile-777']) .feed"):
-        page.locator(".profiles nav a").first.dispatch_event("click")
+        page.locator(LISTED).first.dispatch_event("click")
     with timed("operations", "table"):
         page.get_by_role("link", name="Operations").dispatch_event("click")
 

@@ -16,7 +16,7 @@ from starsieve_agents.http.dashboard.settings import DashboardSettings
 WHO_MAY = {
     "admin member viewer producer metrics": "GET /healthz, GET /readyz, GET /api/info",
     "admin metrics": "GET /metrics",
-    "admin member producer": "POST /api/documents",
+    "admin member producer": "POST /api/documents, POST /api/files",
     "admin member viewer": """
         GET /api/documents/{id}, GET /api/profiles, GET /api/profiles/{id}, GET /api/profiles/{id}/report,
         GET /api/profiles/{id}/rank, GET /api/profiles/{id}/near-misses, GET /api/profiles/{id}/questions,
@@ -24,7 +24,8 @@ WHO_MAY = {
         GET /api/windows, GET /api/clusters, GET /api/traces, POST /api/topics, GET /api/operations, GET /api/export,
         GET /api/sources, GET /api/sources/{id}, GET /api/destinations, GET /api/destinations/{id},
         GET /api/libraries, GET /api/libraries/{name}, GET /api/libraries/{name}/file,
-        GET /api/libraries/{name}/titles, GET /api/libraries/{name}/document""",
+        GET /api/libraries/{name}/titles, GET /api/libraries/{name}/document,
+        GET /api/recent, POST /api/query-check, POST /api/highlights, POST /api/standings""",
     "admin member": """
         POST /api/profiles, PUT /api/profiles/{id}, DELETE /api/profiles/{id}, POST /api/preview, POST /api/feedback,
         POST /api/feeds, DELETE /api/feeds/{id}, POST /api/sources, DELETE /api/sources/{id},
@@ -112,6 +113,7 @@ def test_no_route_shows_or_changes_what_is_another_members(team, described, web,
                     unknown = call(bob, method, path, "never-made", params=params)
                     assert (status, body.replace(name, "never-made")) == unknown
     assert belongings() == before
+    assert [list(member.ok("POST", "/api/standings", [word])) for member in (ann, bob)] == [[word], []]
     with Http(team.server.url, TOKEN) as admin:  # the walk would notice
         assert word in call(admin, "GET", "/api/export", "")[1]
     for path in (f"sources/{source}", f"destinations/{word}"):

@@ -3,7 +3,7 @@ from uuid import uuid4
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from dashboard.browsing import PATIENCE_MS, launch
+from dashboard.browsing import PATIENCE_MS, Inbox, launch
 from organiser.website import Website
 from serving import Serve
 
@@ -48,3 +48,8 @@ def page(browser):
 def name():
     """Keeps a test's profile or library apart. As one word, it is also something to match."""
     return f"w{uuid4().hex[:10]}"
+
+
+@pytest.fixture
+def inbox(page, server, name):
+    return Inbox(page, server, name, keywords=name)

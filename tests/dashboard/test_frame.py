@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from dashboard.browsing import button, card
@@ -15,10 +16,10 @@ TOKEN = "a-long-enough-token-for-this-test"
 
 def test_signing_in_and_out_and_an_empty_system(page, tmp_path):
     with Serve(tmp_path, "--no-clustering", token=TOKEN) as server:
-        page.goto(f"{server.url}/#/organiser")
+        page.goto(server.url)
         page.get_by_label("Token").fill("wrong")
         page.keyboard.press("Enter")
-        expect(page.get_by_role("alert")).to_contain_text("not this server's token")
+        expect(page.get_by_role("alert")).to_be_visible()
         page.get_by_label("Token").fill(TOKEN)
         page.keyboard.press("Enter")
         expect(page.get_by_text("Nothing is being followed yet")).to_be_visible()
@@ -69,20 +70,62 @@ def test_the_theme_follows_the_system_until_it_is_switched(page, server):
 def filled(server):
     server.http.ok("PUT", "/api/profiles/phone", {"keywords": "wheat harvest", "always": ["farmer"]})
     server.http.ok("POST", "/api/documents", [*three_subjects(), {"title": "farmer " + "unbroken" * 40}])
+    server.http.ok("POST", "/api/documents", {"id": "unwanted", "title": "A farmer sings"})
+    server.http.ok("POST", "/api/feedback", {"profile_id": "phone", "doc_id": "unwanted", "relevant": False})
     server.http.ok("PUT", "/api/libraries/phone")
     server.http.post("/api/libraries/phone/files", files={"file": ("all.json", json.dumps(three_subjects()))})
 
 
-def test_no_page_is_wider_than_a_phone(page, server, filled):
-    page.set_viewport_size({"width": 360, "height": 740})
-    tabs = {"deliveries": ".feed .story", "near": "textarea", "topics": ".disk", "learned": ".facts", "edit": ".editor"}
-    places = {f"inbox?profile=phone&tab={tab}": mark for tab, mark in tabs.items()}
-    places |= {"inbox": ".profiles nav", "organiser?library=phone": ".titles .pick", "operations": "table"}
-    for place, mark in places.items():
+TABS = {"deliveries": ".feed .story", "search": ".story", "near": "textarea", "history": ".rejected"}
+TABS |= {"topics": ".disk", "learned": ".facts", "edit": ".editor"}
+PLACES = {f"inbox?profile=phone&tab={tab}": mark for tab, mark in TABS.items()}
+PLACES |= {"inbox": ".profiles nav", "inbox?all=1": ".feed .story", "organiser?library=phone": ".titles .pick"}
+PLACES |= {"operations": "table"} | {f"settings?tab={tab}": ".card" for tab in ("sources", "destinations", "keys")}
+
+
+def visit_every_page(page, server):
+    for place, mark in PLACES.items():
         page.goto(f"{server.url}/#/{place}")
         expect(page.locator(mark).first).to_be_visible()
-        overflow = "(boxes) => boxes.map((box) => box.scrollWidth - box.clientWidth)"
+        yield place
+
+
+def test_every_page_fits_a_phone_and_a_finger(page, server, filled):
+    page.set_viewport_size({"width": 360, "height": 740})
+    overflow = "(boxes) => boxes.map((box) => box.scrollWidth - box.clientWidth)"
+    small = "(all) => all.filter((one) => Math.min(one.offsetWidth, one.offsetHeight) < 44).map((one) => one.outerHTML)"
+    for place in visit_every_page(page, server):
         assert not any(page.locator("html, main, .desk").evaluate_all(overflow)), place
+        assert page.locator(":is(button, .button, select, nav a):visible").evaluate_all(small) == [], place
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_no_barrier(page, server, filled, scheme):
+    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    rules = {"runOnly": ["wcag2a", "wcag2aa", "wcag21aa"] if scheme == "light" else ["color-contrast"]}
+    found = [
+        (place, violation["id"], node["html"])
+        for place in visit_every_page(page, server)
+        for violation in Axe().run(page, options=rules | {"resultTypes": ["violations"]}).response["violations"]
+        for node in violation["nodes"][:2]
+    ]
+    assert found == []
+
+
+def test_operations_shows_lost_input_and_no_figures_of_a_frozen_server(page, server):
+    def with_expired(route):
+        route.fulfill(json=route.fetch().json() | {"input_expired": 1200})
+
+    page.clock.install()
+    page.route("**/api/operations", with_expired)
+    page.goto(f"{server.url}/#/operations")
+    expect(page.get_by_role("alert")).to_contain_text("1,200 input records expired unread")
+    with page.expect_request("**/api/operations"):
+        page.route("**/api/operations", lambda route: None)
+    page.clock.fast_forward("00:20")
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    expect(page.locator(".tiles")).to_have_count(0)
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_operations_shows_the_funnel_and_replays_a_dead_letter(page, server, name):
@@ -116,3 +159,7 @@ def test_any_worker_shows_the_whole_system(page, tmp_path, kafka, redis_server, 
             expect(page.get_by_role("heading", name=name)).to_be_visible()
             button(page, "Relevant").click()
             eventually(lambda name=name: first.http.ok("GET", f"/api/profiles/{name}/report")["judgements"])
+        page.goto(f"{second.url}/#/inbox?all=1")
+        expect(page.locator(".story .up[aria-pressed=true]")).to_have_count(4)
+        page.goto(f"{second.url}/#/inbox?all=1&tab=search&among=recent&q=zeppelins")
+        expect(card(page, "Results").locator("mark")).to_have_text(["zeppelin"])

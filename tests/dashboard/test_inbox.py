@@ -1,47 +1,10 @@
-import pytest
 from playwright.sync_api import expect
 
-from dashboard.browsing import button, card
+from dashboard.browsing import Inbox, button, card, send_apart
 from organiser.subjects import three_subjects
-from serving import eventually, segment
+from serving import segment
 
 HARVEST = "The wheat harvest on the southern plains is the poorest in a decade after a dry spring, farmers said."
-
-
-class Inbox:
-    """A profile that is sure to deliver whatever holds its name, whichever model decides."""
-
-    def __init__(self, page, server, name, **fields):
-        self.page, self.http, self.name = page, server.http, name
-        self.path = f"/api/profiles/{segment(name)}"
-        self.http.ok("PUT", self.path, {"always": [name], "sigma": 0.6, **fields})
-        self.url = f"{server.url}/#/inbox?profile={name}"
-
-    def send(self, *titles, **fields):
-        documents = [{"id": f"{self.name}/{title}", "title": title, "text": self.name} | fields for title in titles]
-        self.http.ok("POST", "/api/documents", documents)
-
-    def open(self, tab="deliveries"):
-        self.page.goto(f"{self.url}&tab={tab}")
-
-    def story(self, title):
-        return self.page.locator(".story", has=self.page.get_by_role("heading", name=title, exact=True))
-
-    def judged(self):
-        return {one["title"]: one["relevant"] for one in self.http.ok("GET", f"{self.path}/report")["judgements"]}
-
-    def comes_to(self, verdicts):
-        eventually(lambda: self.judged() == verdicts)
-
-
-@pytest.fixture
-def inbox(page, server, name):
-    return Inbox(page, server, name, keywords=name)
-
-
-def send_apart(inbox, *subjects):
-    for subject in subjects:
-        inbox.send(subject, text=f"{inbox.name} " + " ".join(f"{subject}{letter}x" for letter in "abcdefghijkl"))
 
 
 def test_a_delivery_arrives_live_with_its_reasons(inbox, page):
@@ -51,7 +14,7 @@ def test_a_delivery_arrives_live_with_its_reasons(inbox, page):
     story = inbox.story("First")
     expect(story.locator("mark")).to_contain_text([inbox.name])
     expect(story.get_by_text("New story")).to_be_visible()
-    expect(story.locator(".score")).to_have_text(f"{inbox.http.decisions(inbox.name)[0]['score']:.0%}")
+    expect(story.get_by_text("On your watch list")).to_be_visible()
     expect(story.get_by_role("link")).to_have_attribute("href", "https://www.news.example/a")
     button(story, "First").click()
     expect(page.get_by_role("dialog")).to_contain_text(HARVEST)
@@ -87,18 +50,19 @@ def test_judging_by_keyboard_with_undo_and_history(inbox, page):
     button(inbox.story("beta"), "Relevant").click()
     inbox.comes_to({"alpha": False})
     page.get_by_role("link", name="Learned").click()
+    page.get_by_text("Details, in the papers").click()
     expect(card(page, "Star graph").locator("circle.judged.tone-bad")).to_have_count(1)
-    expect(card(page, "Learned terms")).to_contain_text(inbox.name)
+    expect(card(page, "Words it looks for")).to_contain_text(inbox.name)
 
 
-def test_a_star_folds_and_one_press_judges_it_all(inbox, page):
+def test_repeats_fold_and_one_press_judges_them_all(inbox, page):
     inbox.send("Harvest", text=f"{HARVEST} {inbox.name}")
     inbox.send("Harvest", id=f"{inbox.name}/again", text=f"{HARVEST} {inbox.name}")
     send_apart(inbox, "alpha")
     inbox.open()
     expect(page.locator(".story h3")).to_have_text(["alpha", "Harvest"])
     button(inbox.story("Harvest"), "Not relevant").click()
-    button(page, "Whole star relevant").click()
+    button(page, "All relevant").click()
     expect(page.get_by_text("Marked 2 documents relevant")).to_be_visible()
     button(page, "1 repeat").click()
     expect(page.locator(".story .up[aria-pressed=true]")).to_have_count(2)
@@ -117,22 +81,42 @@ def test_a_delivery_names_the_judged_document_that_it_resembles(inbox):
     expect(inbox.story("Exports")).to_contain_text("Like “Poor harvest”")
 
 
-def test_near_misses_questions_and_why_not(page, server, name):
-    examples = [f"Zeppelins moor at the airfield hangar {name}", f"Zeppelins leave the airfield hangar {name}"]
-    inbox = Inbox(page, server, name, always=[], examples=examples, rule="star", theta=0.001, emit="candidates")
-    inbox.send("One", "Two", text=f"{HARVEST} {name}")
-    assert [decision["relevant"] for decision in inbox.http.decisions(name)] == [False, False]
+def test_a_star_of_different_stories_is_not_folded(page, server, name):
+    inbox = Inbox(page, server, name, sigma=0.05)
+    titles = ["Thailand sets its tapioca quota", "Tin council sets its quota", "Tin council sets its quota: update"]
+    for number, title in enumerate(titles):
+        inbox.send(title, text=f"{name} export quota tonnes " + " ".join(f"w{number}{letter}x" for letter in "abcdef"))
+    assert len({one["star"]["center"] for one in inbox.http.decisions(name)}) == 1
     inbox.open()
-    expect(page.get_by_text("Nothing delivered yet")).to_be_visible()
+    expect(page.locator(".story h3")).to_have_text([titles[1], titles[0]])
+    expect(button(page, "1 repeat")).to_be_visible()
+
+
+def test_a_missed_story_is_explained_and_judged(page, server, name):
+    inbox = Inbox(page, server, name, always=[], examples=["Violins"], rule="star", theta=0.001, must=[name])
+    inbox.send("Missed", text=f"{HARVEST} Violins. {name}")
+    inbox.http.ok("PUT", inbox.path, {"query": name})
     inbox.open("near")
-    button(card(page, "Worth judging"), "Relevant").click()
-    inbox.comes_to({"One": True, "Two": True})
-    expect(card(page, "Nearly delivered").locator(".up[aria-pressed=true]")).to_have_count(2)
-    button(page, "Undo").click()
-    inbox.comes_to({})
-    page.get_by_label("Document", exact=True).fill("A violin concert")
-    button(page, "Explain").click()
-    expect(card(page, "Why not?").get_by_role("status")).to_contain_text("theta")
+    expect(card(page, "Worth judging").locator(".story h3")).to_have_text(["Missed"])
+    inbox.send("Delivered")
+    inbox.http.ok("PUT", inbox.path, {"query": f"{name} harvest"})
+    expect(card(page, "Worth judging").locator(".story h3")).to_have_text(["Missed"])
+    page.reload()
+    why = card(page, "Why not?")
+
+    def explains(given, *answers):
+        why.get_by_label("Document").fill(given)
+        button(why, "Explain").click()
+        expect(why.get_by_role("definition")).to_contain_text(list(answers))
+
+    explains(f"{name}/Delivered", "It was delivered", "It would not be delivered")
+    explains("A violin concert", "pasted text", "It does not have")
+    explains(f"{name}/Missed", "It was not delivered", "It would be delivered")
+    button(why, "Relevant").click()
+    inbox.comes_to({"Missed": True})
+    why.get_by_label("Document").fill("no-such-id")
+    button(why, "Explain").click()
+    expect(why.get_by_role("alert")).to_contain_text("has this id")
 
 
 def test_a_judgement_that_fails_is_taken_back_and_reported(inbox, page):
@@ -161,6 +145,7 @@ def test_older_deliveries_are_paged_and_shown_by_topic(inbox, page):
     inbox.open()
     button(page, "Show older").click()
     expect(button(page, "Show older")).to_be_hidden()
+    expect(page.locator(".story:focus")).to_have_count(1)
     for unfold in page.locator(".unfold").all():
         unfold.dispatch_event("click")
     expect(page.locator(".story")).to_have_count(72)
@@ -175,25 +160,25 @@ def test_a_profile_is_made_with_a_live_preview(page, server, name):
     page.get_by_label("Name").fill(f"team/{name}")
     button(page, "Save profile").click()
     expect(page.locator("form").get_by_role("alert")).to_contain_text("keywords")
-    page.get_by_text("Rules").click()
+    page.get_by_text("Rules", exact=True).click()
     page.get_by_label("Always deliver").fill(name)
     expect(card(page, "Preview").locator(".story h3")).to_have_text(["Recent"])
     page.get_by_label("Examples", exact=True).fill("A pasted example about zeppelins")
     button(page, "Save profile").click()
-    expect(card(page, "Deliveries").locator(".story")).to_contain_text(["Backfill"])
+    expect(card(page, "Deliveries").locator(".story")).to_contain_text(["Came earlier"])
     saved = server.http.ok("GET", f"/api/profiles/{segment(f'team/{name}')}")
     assert (saved["always"], saved["examples"]) == ([name], ["A pasted example about zeppelins"])
 
     button(page, "New profile").click()
     page.get_by_label("Name").fill(f"team/{name}")
-    page.get_by_label("Keywords").fill("other")
+    page.get_by_label("Keywords").fill("violins")
     button(page, "Save profile").click()
     expect(page.locator("form").get_by_role("alert")).to_contain_text("exists already")
 
 
 def test_editing_keeps_the_untouched_fields_and_deleting_asks_first(page, server, name):
     fields = {"keywords": ["a b", "zinc"], "must": ["x | y", ["tin", "ore"]], "where": {"lang": {"not": ["de"]}}}
-    inbox = Inbox(page, server, name, **fields)
+    inbox = Inbox(page, server, name, query="zinc OR tin", languages=["en"], shared_with=["*"], **fields)
     before = inbox.http.ok("GET", inbox.path)
     inbox.open("edit")
     page.get_by_label("Favour").select_option("recall")
@@ -203,7 +188,6 @@ def test_editing_keeps_the_untouched_fields_and_deleting_asks_first(page, server
     button(page, "Delete").click()
     button(page, "Delete profile").click()
     expect(page.get_by_text("Profile deleted")).to_be_visible()
-    page.goto("about:blank")  # or the page's own move to the next profile may overtake ours
     inbox.open()
     expect(page.get_by_text("There is no such profile")).to_be_visible()
 

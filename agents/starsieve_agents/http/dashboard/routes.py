@@ -1,5 +1,6 @@
 """The dashboard's page and assets, with the organiser's routes."""
 
+import mimetypes
 from pathlib import Path
 
 from litestar import MediaType, Response, get
@@ -8,6 +9,8 @@ from litestar.static_files import create_static_files_router
 from litestar.types import ControllerRouterHandler
 
 from starsieve_agents.http.access.roles import Need
+from starsieve_agents.http.dashboard import reading
+from starsieve_agents.http.dashboard.files import files_route
 from starsieve_agents.http.dashboard.policy import page_headers
 from starsieve_agents.http.dashboard.settings import DashboardSettings
 from starsieve_agents.http.dashboard.topics import organise, traces
@@ -25,6 +28,9 @@ def page() -> Response[bytes]:
 
 
 def routes(settings: DashboardSettings) -> list[ControllerRouterHandler]:
+    # The registry of Windows often calls scripts plain text, and browsers then refuse the modules.
+    for suffix, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(kind, suffix)
     fresh = CacheControlHeader(no_cache=True)  # modules of two versions must never meet
     assets = create_static_files_router("/assets", [HERE / "assets"], cache_control=fresh, opt={"needs": Need.READ})
-    return [page, assets, organise, traces, library_routes(settings)]
+    return [page, assets, organise, traces, *reading.ROUTES, files_route(), library_routes(settings)]

@@ -2,12 +2,14 @@
 import { call } from "./common/api.js";
 import { useLoad } from "./common/load.js";
 import { useKeys } from "./common/keys.js";
+import { me } from "./common/me.js";
 import { IconButton, Icon, Problem } from "./common/parts.js";
 import { go, link, useRoute } from "./common/route.js";
 import { Shortcuts } from "./common/shortcuts.js";
 import { Toasts, reporting } from "./common/toasts.js";
 import { Inbox } from "./inbox/inbox.js";
 import { Operations } from "./operations/operations.js";
+import { Settings } from "./settings/settings.js";
 import { Clusters } from "./topics/clusters.js";
 import { Organiser } from "./topics/organiser.js";
 import { html, render, useEffect, useErrorBoundary, useState } from "./vendor/preact.js";
@@ -17,6 +19,7 @@ const PAGES = {
   organiser: { name: "Organiser", icon: "Library", Page: Organiser },
   clusters: { name: "Clusters", icon: "Waves", Page: Clusters },
   operations: { name: "Operations", icon: "Activity", Page: Operations },
+  settings: { name: "Settings", icon: "Settings", Page: Settings },
 };
 
 function switchTheme() {
@@ -43,12 +46,13 @@ function App() {
   const current = Object.hasOwn(PAGES, page) ? page : "inbox";
   const { name, Page } = PAGES[current];
   const info = useLoad(() => call("GET", "api/info"), []);
+  Object.assign(me, info.data);
   const [helping, setHelping] = useState(false);
   const byNumber = Object.keys(PAGES).map((target, index) => [index + 1, () => go(target)]);
   useKeys({
     ...Object.fromEntries(byNumber),
     "?": () => setHelping(true),
-    "/": () => document.querySelector("input[type=search]")?.focus(),
+    "/": () => [...document.querySelectorAll("[type=search], [role=search] textarea")].at(-1)?.focus(),
   });
   useEffect(() => {
     document.title = `${query.profile ?? query.library ?? name} · starsieve`;

@@ -3,22 +3,23 @@ import { html, useLayoutEffect, useRef } from "../vendor/preact.js";
 import { useSubmit } from "./load.js";
 import { Button, IconButton, Problem } from "./parts.js";
 
-export function Dialog({ title, close, wide, children }) {
+export function Dialog({ title, close, wide, actions, children }) {
   const dialog = useRef();
   useLayoutEffect(() => {
     const opener = document.activeElement;
     const element = dialog.current;
     element.showModal();
-    element.querySelector("input, textarea")?.focus();
+    (element.querySelector("input, textarea") ?? element).focus(); // not Close, which Space would press
     return () => {
       element.close();
       opener?.focus({ preventScroll: true });
     };
   }, []);
   return html`
-    <dialog ref=${dialog} class=${wide && "wide"} aria-label=${title} closedby="any" onCancel=${close}>
+    <dialog ref=${dialog} class=${wide && "wide"} aria-label=${title} tabindex="-1" closedby="any" onCancel=${close}>
       <header>
         <h2 dir="auto">${title}</h2>
+        ${actions}
         <${IconButton} icon="X" label="Close" onClick=${close} />
       </header>
       ${children}

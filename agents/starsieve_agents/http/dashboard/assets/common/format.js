@@ -29,6 +29,16 @@ function dateOf(time) {
 
 export const timeOfDay = (time) => clock.format(dateOf(time));
 
+/** Labels times that lie about `seconds` apart, with no more detail than tells them apart. */
+export function labelling(seconds) {
+  const date = seconds >= 3600 && { month: "short", day: "numeric" };
+  const time = seconds < 86_400 && { hour: "numeric", minute: "2-digit", second: seconds < 60 ? "2-digit" : undefined };
+  const { format } = new Intl.DateTimeFormat(undefined, { ...date, ...time });
+  return (moment) => format(dateOf(moment));
+}
+
+export const secondsBetween = (start, end) => (dateOf(end) - dateOf(start)) / 1000;
+
 export function moment(time) {
   const date = dateOf(time);
   if (Number.isNaN(date.getTime()) || /^\d{4}-\d\d-\d\d$/.test(time)) return String(time);

@@ -1,14 +1,21 @@
 // Keyboard shortcuts.
 import { useLayoutEffect } from "../vendor/preact.js";
 
-/** Handlers by key. They rest while the reader types or a dialog is open. */
-export function useKeys(handlers) {
+/** Only Shift makes a capital, so that Caps Lock cannot turn one judgement into many. */
+const keyOf = ({ key, shiftKey }) => (key.length > 1 ? key : shiftKey ? key.toUpperCase() : key.toLowerCase());
+
+const REPEATABLE = ["j", "k"];
+
+/** Handlers by key. They rest while the reader types, and while a dialog is open unless they are its own. */
+export function useKeys(handlers, { inDialog = false } = {}) {
   useLayoutEffect(() => {
     function handle(event) {
-      const taken = event.target.closest("input, textarea, select") || document.querySelector("dialog[open]");
-      if (taken || event.ctrlKey || event.metaKey || event.altKey || !handlers[event.key]) return;
+      const covered = !inDialog && document.querySelector("dialog[open]");
+      if (covered || event.target.closest("input, textarea, select") || !event.key) return;
+      const key = keyOf(event);
+      if (event.ctrlKey || event.metaKey || event.altKey || !handlers[key]) return;
       event.preventDefault();
-      handlers[event.key](event);
+      if (!event.repeat || REPEATABLE.includes(key)) handlers[key](event);
     }
     addEventListener("keydown", handle);
     return () => removeEventListener("keydown", handle);

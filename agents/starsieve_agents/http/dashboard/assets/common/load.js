@@ -1,9 +1,12 @@
 // Hooks that fetch data and run actions.
 import { useEffect, useState } from "../vendor/preact.js";
 
+const same = (one, other) => Boolean(one?.every((input, index) => input === other[index]));
+
 /**
  * Runs `load` whenever `inputs` change, and again `every` so many milliseconds while the tab is seen.
- * The last data stays while the next is awaited, and answers that come too late are dropped.
+ * The last data stays while the next is awaited, but not once the answer for other inputs has failed.
+ * Answers that come too late are dropped. `asked` is when the data was asked for, by `performance.now()`.
  */
 export function useLoad(load, inputs, { every, delay = 0 } = {}) {
   const [state, setState] = useState({});
@@ -14,13 +17,15 @@ export function useLoad(load, inputs, { every, delay = 0 } = {}) {
     let current = true;
     async function run(first) {
       if (first || !document.hidden) {
+        const asked = performance.now();
         const outcome = await Promise.resolve()
           .then(load)
           .then(
-            (data) => ({ data, error: null }),
+            (data) => ({ data, asked, inputs, error: null }),
             (error) => ({ error }),
           );
-        if (current) setState((before) => ({ ...before, ...outcome, answers: wanted }));
+        const kept = (before) => same(before.inputs, inputs) && before;
+        if (current) setState((before) => ({ ...kept(before), ...outcome, answers: wanted }));
       }
       if (current && every) timer = setTimeout(run, every);
     }
@@ -30,8 +35,8 @@ export function useLoad(load, inputs, { every, delay = 0 } = {}) {
       clearTimeout(timer);
     };
   }, wanted);
-  const busy = !state.answers?.every((input, index) => input === wanted[index]);
-  return { data: state.data, error: state.error, busy, reload: () => setAttempt((count) => count + 1) };
+  const { data, error, asked, answers } = state;
+  return { data, error, asked, busy: !same(answers, wanted), reload: () => setAttempt((count) => count + 1) };
 }
 
 /** For a form: `submit` runs the action once at a time, and keeps its error. */

@@ -49,6 +49,17 @@ export function Field({ label, hint, children }) {
   `;
 }
 
+/** `tabs` has, by name, a pair that begins with the label. `to(name)` gives the address. */
+export function Tabs({ label, tabs, current, to }) {
+  return html`
+    <nav class="tabs" aria-label=${label}>
+      ${Object.entries(tabs).map(([name, [text]]) => html`
+        <a href=${to(name)} aria-current=${name === current && "page"}>${text}</a>
+      `)}
+    </nav>
+  `;
+}
+
 export function SearchBox({ label, value, change }) {
   const onKeyDown = (event) => event.key === "Escape" && event.target.blur();
   return html`
@@ -112,18 +123,34 @@ export function SiteLink({ url }) {
   );
 }
 
-/** Text with the given words marked. It stays text: nothing in it is read as markup. */
-export function Marked({ text, terms = [] }) {
-  if (!terms.length) return text;
+function spansOf(text, terms) {
+  if (!terms.length) return [];
   const spaced = String.raw`[[\p{L}\p{N}]--[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]]`;
   const edge = `(?:(?<!${spaced})|(?!${spaced}))`;
   const words = terms
     .toSorted((a, b) => b.length - a.length)
     .map((term) => term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
-  const pieces = text.split(new RegExp(`${edge}(${words.join("|")})${edge}`, "iv"));
-  return pieces.map((piece, index) =>
-    index % 2
-      ? html`<mark>${piece}</mark>`
-      : piece,
-  );
+  const found = text.matchAll(new RegExp(`${edge}(?:${words.join("|")})${edge}`, "giv"));
+  return [...found].map((match) => [match.index, match.index + match[0].length]);
+}
+
+/** From the server's code points to JavaScript's units. */
+function inUnits(text, spans) {
+  if (!spans.length) return spans;
+  const offsets = [0];
+  for (const character of text) offsets.push(offsets.at(-1) + character.length);
+  return spans.map((span) => span.map((place) => offsets[place]));
+}
+
+/** Text with the given words and spans marked. It stays text: nothing in it is read as markup. */
+export function Marked({ text, terms = [], spans = [] }) {
+  const marks = [...spansOf(text, terms), ...inUnits(text, spans)].sort((a, b) => a[0] - b[0] || b[1] - a[1]);
+  const pieces = [];
+  let done = 0;
+  for (const [start, end] of marks) {
+    if (end <= done) continue;
+    pieces.push(text.slice(done, start), html`<mark>${text.slice(Math.max(start, done), end)}</mark>`);
+    done = end;
+  }
+  return [...pieces, text.slice(done)];
 }

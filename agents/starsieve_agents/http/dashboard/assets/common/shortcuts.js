@@ -4,15 +4,15 @@ import { Dialog } from "./dialog.js";
 const SHORTCUTS = [
   [["j", "k"], "Next and previous document"],
   [["y", "n"], "Relevant, or not; again to take it back"],
-  [["Y", "N"], "The same for the whole star"],
+  [["Y", "N"], "With Shift: the same for a story and its repeats"],
   [["u"], "Undo the last judgement"],
   [["o"], "Open the text"],
-  [["x"], "Unfold or fold the star"],
+  [["x"], "Show or hide a story's repeats"],
   [["."], "Show new arrivals"],
   [["↑", "↓"], "Move in a list of topics or titles"],
   [["Space", "Enter"], "Select a topic or title; zoom in or open it"],
   [["-"], "Zoom out"],
-  [["1", "2", "3", "4"], "Go to a page"],
+  [["1", "2", "3", "4", "5"], "Go to a page"],
   [["/"], "Search"],
 ];
 

@@ -16,7 +16,7 @@ export function Toasts() {
   const [message, setMessage] = useState();
   show = setMessage;
   useEffect(() => {
-    const timer = setTimeout(setMessage, SHOWN_MS);
+    const timer = setTimeout(setMessage, message?.bad ? 3 * SHOWN_MS : SHOWN_MS);
     return () => clearTimeout(timer);
   }, [message]);
   return html`

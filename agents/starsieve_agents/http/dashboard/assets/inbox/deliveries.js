@@ -1,27 +1,22 @@
-// The live list of what a profile delivers.
+// The live list of what one profile delivers, or all of them.
 import { counted, number } from "../common/format.js";
 import { useKeys } from "../common/keys.js";
 import { useLoad } from "../common/load.js";
 import { Button, Empty, Loaded } from "../common/parts.js";
 import { link } from "../common/route.js";
+import { Thumbs } from "../common/thumbs.js";
 import { reporting } from "../common/toasts.js";
-import { html, useMemo, useRef, useState } from "../vendor/preact.js";
+import { html, useEffect, useMemo, useRef, useState } from "../vendor/preact.js";
 import { fold } from "./folding.js";
 import { Glance } from "./learned.js";
 import { pageOfDeliveries, useDeliveries } from "./live.js";
-import { Story, Thumbs, useStoryKeys } from "./story.js";
+import { Story, useStoryKeys } from "./story.js";
 
 const READING_MS = 15_000; // after a key or a touch, which unlike a pointer do not rest on the list
 
-function Star({ lead, others, desk }) {
+function Fold({ lead, others, desk }) {
   const [unfolded, setUnfolded] = useState(false);
   const ids = [lead, ...others].map((decision) => decision.doc_id);
-  const verdicts = new Set(ids.map(desk.verdict));
-  const repeats = others.filter((decision) => decision.duplicate_of).length;
-  const more = others.length - repeats;
-  const label = [more && `${number(more)} more in this star`, repeats && counted(repeats, "repeat")]
-    .filter(Boolean)
-    .join(", ");
   return html`
     <li>
       <${Story} item=${lead} desk=${desk} />
@@ -33,17 +28,11 @@ function Star({ lead, others, desk }) {
             aria-expanded=${unfolded}
             onClick=${() => setUnfolded(!unfolded)}
           >
-            ${label}
+            ${counted(others.length, "repeat")}
           <//>
-          <span class="grow clip hint">
-            ${!unfolded && more > 0 && html`<span class="wide-only">${others[0].title}</span>`}
-          </span>
-          <span class="hint">All ${number(ids.length)}</span>
-          <${Thumbs}
-            whole
-            verdict=${verdicts.size === 1 ? [...verdicts][0] : null}
-            press=${(relevant) => desk.judge(ids, relevant)}
-          />
+          <span class="grow" />
+          ${desk.judge && html`<span class="hint">All ${number(ids.length)}</span>`}
+          <${Thumbs} desk=${desk} ids=${ids} />
         </div>
       `}
       ${unfolded && html`
@@ -55,7 +44,7 @@ function Star({ lead, others, desk }) {
   `;
 }
 
-function Feed({ firstPage, desk }) {
+function Feed({ firstPage, place, deskOf, showing }) {
   const feed = useRef();
   const touched = useRef(-Infinity);
   const touch = () => (touched.current = performance.now());
@@ -65,8 +54,18 @@ function Feed({ firstPage, desk }) {
     feed.current.closest(".desk").scrollTop > 0 ||
     document.querySelector("dialog[open]") ||
     performance.now() - touched.current < READING_MS;
-  const live = useDeliveries(desk.id, firstPage, isReading);
-  const stars = useMemo(() => fold(live.shown), [live.shown]);
+  const live = useDeliveries(place.profile, firstPage, isReading);
+  const stories = useMemo(() => fold(live.shown), [live.shown]);
+  useEffect(() => void showing?.(live.shown.map(({ profile_id }) => profile_id)), [live.shown]);
+  // The keyboard goes on from where the list ended, since the button may be gone.
+  const [end, setEnd] = useState();
+  const rows = () => [...feed.current.querySelectorAll(".story")];
+  useEffect(() => void (end && rows().slice(0, end.rows).at(-1)?.focus({ preventScroll: true })), [end]);
+  async function showOlder() {
+    const before = rows().length;
+    await live.showOlder();
+    setEnd({ rows: before + 1 });
+  }
   function showArrivals() {
     live.showArrivals();
     feed.current.closest(".desk").scrollTo(0, 0);
@@ -83,6 +82,7 @@ function Feed({ firstPage, desk }) {
       onKeyDown=${touch}
       onPointerDown=${touch}
     >
+      <h2 class="unseen">Deliveries</h2>
       <div class="arrivals" role="status">
         ${live.waiting > 0 && html`
           <${Button} class="primary" icon="ArrowUp" onClick=${showArrivals}>${number(live.waiting)} new<//>
@@ -90,39 +90,40 @@ function Feed({ firstPage, desk }) {
         ${!live.connected && !live.waiting && html`<span class="badge bad">Connection lost. Trying again…</span>`}
       </div>
       <div class="card">
-        ${stars.length > 0 && html`
+        ${stories.length > 0 && html`
           <ul class="stories">
-            ${stars.map(({ key, ...star }) => html`<${Star} key=${key} ...${star} desk=${desk} />`)}
+            ${stories.map((story) => html`<${Fold} ...${story} desk=${deskOf(story.lead.profile_id)} />`)}
           </ul>
         `}
         ${
-          !stars.length &&
+          !stories.length &&
           !live.next &&
           html`
             <${Empty} icon="Inbox" title="Nothing delivered yet">
               <p>
-                Matching documents appear here as they arrive. Meanwhile, judging a few${" "}
-                <a href=${link("inbox", { profile: desk.id, tab: "near" })}>near misses</a> teaches the profile.
+                Matching documents appear here as they arrive from your${" "}
+                <a href=${link("settings")}>sources</a>.
               </p>
+              ${place.profile && html`
+                <a class="button" href=${link("inbox", { ...place, tab: "near" })}>Judge some near misses</a>
+              `}
             <//>
           `
         }
       </div>
-      ${live.next && html`<${Button} class="more" onClick=${reporting(live.showOlder)}>Show older<//>`}
+      ${live.next && html`<${Button} class="more" onClick=${reporting(showOlder)}>Show older<//>`}
     </section>
   `;
 }
 
-export function Deliveries({ desk }) {
-  const first = useLoad(() => pageOfDeliveries(desk.id), []);
+export function Deliveries({ desk, ...rest }) {
+  const first = useLoad(() => pageOfDeliveries(desk?.id), []);
+  const list = html`<${Loaded} from=${first}>${(page) => html`<${Feed} firstPage=${page} ...${rest} />`}<//>`;
+  if (!desk) return list;
   return html`
     <div class="beside">
-      <div>
-        <${Loaded} from=${first}>
-          ${(page) => html`<${Feed} firstPage=${page} desk=${desk} />`}
-        <//>
-      </div>
-      <aside class="stack"><${Glance} desk=${desk} /></aside>
+      <div>${list}</div>
+      <aside class="stack" aria-label="What it has learned"><${Glance} desk=${desk} /></aside>
     </div>
   `;
 }

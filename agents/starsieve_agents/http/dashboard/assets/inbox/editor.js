@@ -1,92 +1,90 @@
 // Makes or edits a profile, beside a preview of what it would deliver.
-import { call, get, nullIfMissing, post, profilePath, streamDocument } from "../common/api.js";
+import { exchange, profilePath } from "../common/api.js";
 import { FormDialog } from "../common/dialog.js";
-import { counted } from "../common/format.js";
 import { useLoad, useSubmit } from "../common/load.js";
-import { Button, Card, Empty, Loaded, Problem } from "../common/parts.js";
-import { Reader } from "../common/reader.js";
+import { Button, Loaded, Problem } from "../common/parts.js";
 import { go, link } from "../common/route.js";
 import { toast } from "../common/toasts.js";
-import { html, useState } from "../vendor/preact.js";
+import { html, useLayoutEffect, useState } from "../vendor/preact.js";
+import { Preview } from "./preview.js";
 import { ProfileFields } from "./profile-fields.js";
-import { Stories, Story } from "./story.js";
 
-const PREVIEWED = 30;
-let draft;
+let suggested;
 
 /** Opens the editor on a new profile, perhaps partly filled in. */
 export function startProfile(given) {
-  draft = given;
+  suggested = given;
   go("inbox", { tab: "edit" });
 }
 
-function Preview({ profile }) {
-  const [reading, open] = useState();
-  const { id, ...wanted } = profile;
-  const described = wanted.keywords?.length || wanted.examples?.length || wanted.always?.length;
-  const ask = () =>
-    described &&
-    post("api/preview", { ...wanted, id }).then(({ items }) =>
-      items.filter((one) => one.relevant && !one.duplicate_of),
-    );
-  const preview = useLoad(ask, [JSON.stringify(wanted)], { delay: 250 });
-  const found = preview.data || [];
-  const note = preview.busy
-    ? "Updating…"
-    : described && !preview.error && `${counted(found.length, "document")} from recent traffic`;
-  const advice = described
-    ? ["No recent document matches", "Try broader keywords, or add an example. You can also save it and wait."]
-    : ["Describe what you want", "As you type, this shows what the profile would have delivered."];
-  return html`
-    <${Card} title="Preview" note=${note}>
-      ${
-        preview.error
-          ? html`<div class="inside"><${Problem} error=${preview.error} /></div>`
-          : html`
-              <${Stories} items=${found.slice(-PREVIEWED).reverse()}>
-                ${(item) => html`<${Story} item=${{ ...item, backfill: false }} desk=${{ open }} />`}
-              <//>
-              ${!found.length && html`<${Empty} icon="Search" title=${advice[0]}><p>${advice[1]}</p><//>`}
-            `
-      }
-      ${reading && html`<${Reader} item=${reading} fetchText=${streamDocument} close=${() => open()} />`}
-    <//>
-  `;
+// A draft lasts as long as the browser's tab. It keeps the version that it began from.
+const draftKey = (id) => `draft:${id ?? ""}`;
+const discard = (id) => sessionStorage.removeItem(draftKey(id));
+
+function keep(id, draft) {
+  try {
+    sessionStorage.setItem(draftKey(id), JSON.stringify(draft));
+  } catch {
+    toast("This draft is too large to keep. Save it before you leave.", { bad: true });
+  }
 }
 
-function Form({ saved, start }) {
-  const [profile, setProfile] = useState(start);
+async function begin(id) {
+  const given = !id && suggested;
+  suggested = null;
+  const draft = !given && JSON.parse(sessionStorage.getItem(draftKey(id)));
+  if (draft) return { ...draft, restored: true };
+  if (!id) return { profile: { backfill: true, ...given } };
+  const { answer, version } = await exchange("GET", profilePath(id));
+  return { profile: { ...answer, backfill: false }, version };
+}
+
+/** The browser can point at a bad value only if its section is open. */
+const reveal = ({ target }) => target.closest("details")?.setAttribute("open", "");
+
+function Form({ saved, start, restart }) {
+  const { version } = start;
+  const [profile, setProfile] = useState(start.profile);
   const [deleting, setDeleting] = useState(false);
+  const change = (fields) =>
+    setProfile((before) => ({ ...before, ...(fields instanceof Function ? fields(before) : fields) }));
+  useLayoutEffect(() => void (profile !== start.profile && keep(saved, { profile, version })), [profile]);
+  const headers = saved ? { "if-match": version } : { "if-none-match": "*" };
+  function leave(message, id) {
+    discard(saved);
+    toast(message);
+    go("inbox", { profile: id });
+  }
   const { submit, busy, error } = useSubmit(async () => {
     const id = saved ?? profile.id.trim();
-    if (!saved && (await get(profilePath(id)).catch(nullIfMissing)))
-      throw new Error(`A profile named “${id}” exists already.`);
-    await call("PUT", profilePath(id), { ...profile, id });
-    toast("Profile saved");
-    go("inbox", { profile: id });
+    if (/^\.\.?$/.test(id)) throw new Error(`“${id}” cannot be a name, because an address cannot hold it.`);
+    await exchange("PUT", profilePath(id), { body: { ...profile, id }, headers });
+    leave("Profile saved", id);
   });
   async function remove() {
-    await call("DELETE", profilePath(saved));
-    toast("Profile deleted");
-    go("inbox");
+    await exchange("DELETE", profilePath(saved), { headers });
+    leave("Profile deleted");
   }
   return html`
     <div class="halves">
-      <form class="card editor stack" onSubmit=${submit}>
-        <${ProfileFields}
-          profile=${profile}
-          named=${saved}
-          change=${(fields) => setProfile((before) => ({ ...before, ...fields }))}
-        />
+      <form class="card editor stack" onSubmit=${submit} onInvalidCapture=${reveal}>
+        ${start.restored && html`
+          <div class="notice row" role="status">
+            <p class="grow">These changes of yours are not saved yet.</p>
+            <${Button} onClick=${restart}>Discard them<//>
+          </div>
+        `}
+        <${ProfileFields} profile=${profile} named=${saved} change=${change} />
         <${Problem} error=${error} />
         <div class="row">
-          <button class="primary" disabled=${busy}>Save profile</button>
-          <a class="button" href=${link("inbox", { profile: saved })}>Cancel</a>
+          <button class="primary" disabled=${busy}>${busy ? "Saving…" : "Save profile"}</button>
+          ${saved && error?.status === 412 && html`<${Button} onClick=${restart}>Load the saved profile<//>`}
+          <a class="button" href=${link("inbox", { profile: saved })} onClick=${() => discard(saved)}>Cancel</a>
           <span class="grow" />
           ${saved && html`<${Button} class="danger" icon="Trash2" onClick=${() => setDeleting(true)}>Delete<//>`}
         </div>
       </form>
-      <${Preview} profile=${{ ...profile, id: saved }} />
+      <${Preview} profile=${{ ...profile, id: saved }} change=${change} />
       ${deleting && html`
         <${FormDialog}
           danger
@@ -103,15 +101,16 @@ function Form({ saved, start }) {
 }
 
 export function Editor({ id }) {
-  const start = useLoad(
-    async () => (id ? { ...(await get(profilePath(id))), backfill: false } : { backfill: true, ...draft }),
-    [],
-  );
+  const start = useLoad(() => begin(id), []);
+  function restart() {
+    discard(id);
+    start.reload();
+  }
   return html`
     <div class="page stack">
       <h1>${id ? `Edit ${id}` : "New profile"}</h1>
       <${Loaded} from=${start}>
-        ${(profile) => html`<${Form} saved=${id} start=${profile} />`}
+        ${(draft) => html`<${Form} key=${start.asked} saved=${id} start=${draft} restart=${restart} />`}
       <//>
     </div>
   `;

@@ -12,6 +12,10 @@ export function History({ desk }) {
   const rows = useRef(new Map()).current;
   for (const judgement of desk.report.judgements) rows.set(String(judgement.doc_id), judgement);
   useStoryKeys();
+  function showOlder() {
+    [...document.querySelectorAll(".story")].at(-1).focus({ preventScroll: true }); // the button may go
+    setLimit(limit + PAGE);
+  }
   if (!rows.size) {
     return html`
       <div class="card">
@@ -25,10 +29,12 @@ export function History({ desk }) {
     <${Card} title="Feedback history" note=${counted(desk.report.judgements.length, "judgement")}>
       <${Stories} items=${[...rows.values()].reverse().slice(0, limit)}>
         ${(item) => html`
-          <${Story} item=${item} desk=${desk}><span>${item.delivered ? "Delivered" : "Not delivered"}</span><//>
+          <${Story} item=${item} desk=${desk}>
+            <span>${item.delivered ? "Delivered" : "Not delivered"}${item.by && `, judged by ${item.by}`}</span>
+          <//>
         `}
       <//>
-      ${rows.size > limit && html`<${Button} class="more" onClick=${() => setLimit(limit + PAGE)}>Show older<//>`}
+      ${rows.size > limit && html`<${Button} class="more" onClick=${showOlder}>Show older<//>`}
     <//>
   `;
 }

@@ -2,11 +2,13 @@
 import { get } from "../common/api.js";
 import { counted, number } from "../common/format.js";
 import { useLoad } from "../common/load.js";
-import { Button, Empty, IconButton, Loaded, SearchBox, classes } from "../common/parts.js";
+import { mayWrite } from "../common/me.js";
+import { Button, IconButton, Loaded, SearchBox, classes } from "../common/parts.js";
 import { link } from "../common/route.js";
 import { html, useEffect, useState } from "../vendor/preact.js";
-import { Desk } from "./desk.js";
+import { AllDesks, Desk } from "./desk.js";
 import { Editor, startProfile } from "./editor.js";
+import { Welcome } from "./welcome.js";
 
 const PAGE = 100;
 const MOST_LISTED = 1000;
@@ -32,11 +34,11 @@ function ProfileList({ found, chosen, search, showMore }) {
     );
   return html`
     <nav aria-label="Profiles">
-      ${found.items.map(({ id, keywords, deliveries }) => html`
+      ${found.items.map(({ id, keywords, query, deliveries }) => html`
         <a key=${id} href=${link("inbox", { profile: id })} aria-current=${id === chosen && "page"}>
           <span class="clip">${id}</span>
           <${Count} id=${id} deliveries=${deliveries} isOpen=${id === chosen} />
-          <span class="hint clip">${keywords || "No keywords"}</span>
+          <span class="hint clip">${keywords || query || "No keywords"}</span>
         </a>
       `)}
       ${
@@ -51,17 +53,8 @@ function ProfileList({ found, chosen, search, showMore }) {
   `;
 }
 
-function Welcome() {
-  return html`
-    <${Empty} icon="Inbox" title="Nothing is being followed yet">
-      <p>A profile says what you care about, in a few keywords or by example. Matching documents arrive here.</p>
-      <${Button} class="primary" icon="Plus" onClick=${() => startProfile()}>Make your first profile<//>
-    <//>
-  `;
-}
-
 export function Inbox({ query }) {
-  const { profile, tab } = query;
+  const { profile, tab, all } = query;
   const [search, setSearch] = useState("");
   const [limit, setLimit] = useState(PAGE);
   const editing = tab === "edit";
@@ -69,31 +62,30 @@ export function Inbox({ query }) {
     every: 5000,
     delay: search ? 120 : 0,
   });
-  const settled = !profiles.busy && !search;
-  const none = settled && profiles.data?.total === 0;
-  const first = settled && profiles.data?.items[0]?.id;
+  const [none, setNone] = useState();
   useEffect(() => {
-    const wide = matchMedia("(width >= 50rem)").matches;
-    if (wide && first && !profile && !editing) location.replace(link("inbox", { profile: first }));
-  }, [first, profile, editing]);
+    if (!profiles.busy && !search && profiles.data) setNone(profiles.data.total === 0);
+  });
 
-  let desk =
-    none &&
-    html`<${Welcome} />`;
-  if (editing)
-    desk = html`<${Editor} key=${profile} id=${profile} />`;
-  else if (profile)
-    desk = html`<${Desk} key=${profile} id=${profile} query=${query} />`;
+  let desk = none !== undefined && html`<${AllDesks} query=${query} />`;
+  if (editing) desk = html`<${Editor} key=${profile} id=${profile} />`;
+  else if (profile) desk = html`<${Desk} key=${profile} id=${profile} query=${query} />`;
+  else if (none) desk = html`<${Welcome} />`;
   return html`
-    <div class=${classes({ inbox: true, chosen: desk })}>
-      <aside class="profiles">
+    <div class=${classes({ inbox: true, chosen: editing || profile || all || none })}>
+      <aside class="profiles" aria-label="Your profiles">
         <header class="row">
           <h2 class="grow">
             Profiles <span class="hint number">${profiles.data && number(profiles.data.total)}</span>
           </h2>
-          <${IconButton} icon="Plus" label="New profile" onClick=${() => startProfile()} />
+          ${mayWrite() && html`<${IconButton} icon="Plus" label="New profile" onClick=${() => startProfile()} />`}
         </header>
         <${SearchBox} label="Search profiles" value=${search} change=${setSearch} />
+        ${none === false && html`
+          <nav class="everything" aria-label="One inbox">
+            <a href=${link("inbox", { all: 1 })} aria-current=${!profile && !editing && "page"}>All profiles</a>
+          </nav>
+        `}
         <${Loaded} from=${profiles}>
           ${(found) => html`
             <${ProfileList}

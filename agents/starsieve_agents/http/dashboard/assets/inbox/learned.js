@@ -15,7 +15,7 @@ function Precision({ judgements, height }) {
   });
   const series = [{ name: `Relevant, of the last ${Math.min(SPAN, judged.length)} judged`, tone: "good", values }];
   return html`
-    <${Card} title="Precision">
+    <${Card} title="How often it is right">
       <div class="inside">
         ${
           judged.length < 2
@@ -38,14 +38,15 @@ function Precision({ judgements, height }) {
 }
 
 function Terms({ terms, most }) {
-  const rows = terms.slice(0, most).map(({ term, weight }) => ({
+  const telling = terms.filter(({ weight }) => Math.abs(weight) >= 0.005);
+  const rows = telling.slice(0, most).map(({ term, weight }) => ({
     name: term,
     size: Math.abs(weight),
     text: weight.toFixed(2),
     tone: weight < 0 ? "bad" : "accent",
   }));
   return html`
-    <${Card} title="Learned terms">
+    <${Card} title="Words it looks for">
       <div class="inside">
         ${
           rows.length
@@ -57,43 +58,50 @@ function Terms({ terms, most }) {
   `;
 }
 
-export function Glance({ desk: { report, open } }) {
+export function Glance({ desk: { report } }) {
   return html`
     <${Precision} judgements=${report.judgements} height=${92} />
-    <${StarGraph} report=${report} open=${open} height=${190} />
-    <${Terms} terms=${report.terms} most=${7} />
+    <${Terms} terms=${report.terms} most=${10} />
+  `;
+}
+
+function Facts({ facts }) {
+  return html`
+    <dl class="inside facts">
+      ${Object.entries(facts).map(([name, value]) => html`
+        <div>
+          <dt class="hint">${name}</dt>
+          <dd class="number">${value}</dd>
+        </div>
+      `)}
+    </dl>
   `;
 }
 
 export function Learned({ desk: { report, open } }) {
-  const { summary } = report;
-  const facts = {
-    "Passed theta": number(summary.candidates),
-    Delivered: number(summary.deliveries),
-    Relevant: number(summary.relevant),
-    "Not relevant": number(summary.rejected),
-    Theta: summary.theta.toFixed(3),
-    Sigma: summary.sigma.toFixed(3),
-  };
+  const { deliveries, relevant, rejected, candidates, theta, sigma, rule } = report.summary;
+  const plain = { Delivered: number(deliveries), Relevant: number(relevant), "Not relevant": number(rejected) };
+  const technical = { "Passed theta": number(candidates), Theta: theta.toFixed(3), Sigma: sigma.toFixed(3) };
   return html`
     <div class="halves">
       <div class="stack">
-        <${StarGraph} report=${report} open=${open} height=${380} />
+        <${Card} title="So far"><${Facts} facts=${plain} /><//>
         <${Precision} judgements=${report.judgements} height=${160} />
+        <details>
+          <summary>Details, in the papers' terms</summary>
+          <div class="stack">
+            <${Card} title="Thresholds" note="${rule} rule">
+              <${Facts} facts=${technical} />
+              <p class="inside hint">
+                A document is scored if its similarity to the profile reaches theta. Two documents are linked if theirs
+                reaches sigma, and a star is a document with those that are linked to it.
+              </p>
+            <//>
+            <${StarGraph} report=${report} open=${open} height=${380} />
+          </div>
+        </details>
       </div>
-      <div class="stack">
-        <${Card} title="So far" note="${summary.rule} rule">
-          <dl class="inside facts">
-            ${Object.entries(facts).map(([name, value]) => html`
-              <div>
-                <dt class="hint">${name}</dt>
-                <dd class="number">${value}</dd>
-              </div>
-            `)}
-          </dl>
-        <//>
-        <${Terms} terms=${report.terms} most=${30} />
-      </div>
+      <${Terms} terms=${report.terms} most=${30} />
     </div>
   `;
 }

@@ -1,6 +1,7 @@
 // The editor's fields. A field that is not touched keeps its stored value exactly.
 import { parse } from "../common/api.js";
 import { Button, Field, IconButton } from "../common/parts.js";
+import { QueryBox } from "../common/query-box.js";
 import { html, useState } from "../vendor/preact.js";
 
 const pieces = (text, separator) =>
@@ -8,14 +9,15 @@ const pieces = (text, separator) =>
     .split(separator)
     .map((piece) => piece.trim())
     .filter(Boolean);
-const eitherOf = (line) => (line.includes("|") ? pieces(line, "|") : line);
 
 // How each kind of value is written in a box, and read from it.
 const TEXT = { write: (value = "") => [value].flat().join(", "), read: (text) => text };
+const OPTIONAL = { write: TEXT.write, read: (text) => text.trim() || undefined };
+const COMMAS = { write: TEXT.write, read: (text) => pieces(text, /[,;]/) };
 const LINES = { write: (lines = []) => lines.join("\n"), read: (text) => pieces(text, "\n") };
 const CHOICES = {
   write: (lines = []) => lines.map((line) => [line].flat().join(" | ")).join("\n"),
-  read: (text) => pieces(text, "\n").map(eitherOf),
+  read: (text) => pieces(text, "\n").map((line) => (/^[^"()]*\|[^"()]*$/.test(line) ? pieces(line, "|") : line)),
 };
 const NUMBER = { write: (value) => value ?? "", read: (text) => (text ? Number(text) : undefined) };
 const OBJECT = {
@@ -50,6 +52,9 @@ function Choice({ form, name, label, options }) {
   `;
 }
 
+const captionOf = (example) =>
+  typeof example === "string" ? example : example.title || example.text || example.html || "Untitled";
+
 function Examples({ form, name, label, noun }) {
   const examples = form.profile[name] ?? [];
   const set = (list) => form.change({ [name]: list });
@@ -73,9 +78,7 @@ function Examples({ form, name, label, noun }) {
       <ul class="examples field">
         ${examples.map((example, index) => html`
           <li>
-            <span class="clip grow">
-              ${(example.title || example.text || example.html || String(example.id ?? example)).slice(0, 200)}
-            </span>
+            <span class="clip grow">${captionOf(example).slice(0, 200)}</span>
             <${IconButton} icon="X" label="Remove this example" onClick=${() => set(examples.toSpliced(index, 1))} />
           </li>
         `)}
@@ -85,20 +88,22 @@ function Examples({ form, name, label, noun }) {
   `;
 }
 
-const FAVOUR = { balanced: "A balance", precision: "Precision: fewer, surer deliveries", recall: "Recall: miss less" };
+const FAVOUR = { balanced: "A balance", precision: "Fewer, surer deliveries", recall: "Missing as little as possible" };
 const RULE = { calibrated: "Calibrated", star: "The paper's star rule" };
 const EMIT = { relevant: "Deliveries only", candidates: "All that passes theta" };
 const RULES = [
   { name: "must", kind: CHOICES, label: "Must contain", hint: "One a line; all are required. Write a | b for either." },
   { name: "must_not", kind: LINES, label: "Must not contain", hint: "One a line; any of them rejects a document." },
   { name: "always", kind: LINES, label: "Always deliver", hint: "A watch list of names, ids or domains, one a line." },
-  { name: "where", kind: OBJECT, label: "Where", hint: 'Conditions on meta and the host, such as {"lang": "en"}.' },
+  { name: "where", kind: OBJECT, label: "Where", hint: 'Conditions on meta and the host, such as {"source": "wire"}.' },
+  { name: "languages", kind: COMMAS, label: "Languages", tag: "input", hint: "Codes such as en, de. Empty means any." },
 ];
 const FRACTION = { kind: NUMBER, tag: "input", type: "number", min: 0, max: 1, step: "any", placeholder: "Automatic" };
 
 export function ProfileFields({ profile, change, named }) {
   const form = { profile, change };
   const [hasRules] = useState("counter_examples" in profile || RULES.some(({ name }) => name in profile));
+  const [isShared] = useState(profile.shared_with?.length > 0);
   return html`
     <${Box}
       form=${form}
@@ -116,8 +121,15 @@ export function ProfileFields({ profile, change, named }) {
       name="keywords"
       kind=${TEXT}
       label="Keywords"
-      rows="3"
+      rows="2"
       placeholder="wheat corn harvest exports"
+      hint="Say what it is about. Related documents are found too, also without these very words."
+    />
+    <${QueryBox}
+      label="Query"
+      value=${profile.query}
+      change=${(query) => change({ query })}
+      hint=${'Optional. Every delivery must match it, such as `(wheat OR corn) NOT "futures market"`.'}
     />
     <${Examples} form=${form} name="examples" label="Examples" noun="a relevant document" />
     <${Choice} form=${form} name="favour" label="Favour" options=${FAVOUR} />
@@ -130,6 +142,20 @@ export function ProfileFields({ profile, change, named }) {
           name="counter_examples"
           label="Counter-examples"
           noun="a document that you do not want"
+        />
+      </div>
+    </details>
+    <details open=${isShared}>
+      <summary>Sharing</summary>
+      <div class="stack">
+        <${Box} form=${form} name="owner" kind=${OPTIONAL} label="Owner" tag="input" hint="Who may change it." />
+        <${Box}
+          form=${form}
+          name="shared_with"
+          kind=${COMMAS}
+          label="Shared with"
+          tag="input"
+          hint="Who else may read and judge, with commas between. * is every member."
         />
       </div>
     </details>

@@ -3,10 +3,12 @@ import { get } from "../common/api.js";
 import { Bars, LineChart } from "../common/charts.js";
 import { compact, counted, duration, number, percent, timeOfDay } from "../common/format.js";
 import { useLoad } from "../common/load.js";
+import { isAdmin } from "../common/me.js";
 import { Card, Loaded } from "../common/parts.js";
 import { link } from "../common/route.js";
 import { html } from "../vendor/preact.js";
 import { DeadLetters } from "./dead-letters.js";
+import { Troubles } from "./troubles.js";
 
 function Tiles({ now }) {
   const tiles = [
@@ -52,7 +54,7 @@ function Throughput({ seconds }) {
 }
 
 function Funnel({ funnel: { documents, repeats, candidates, deliveries } }) {
-  const stages = { Documents: documents, "Passed theta": candidates, Delivered: deliveries };
+  const stages = { Documents: documents, Scored: candidates, Delivered: deliveries };
   const rows = Object.entries(stages).map(([name, size]) => ({
     name,
     size,
@@ -66,7 +68,7 @@ function Funnel({ funnel: { documents, repeats, candidates, deliveries } }) {
         <p class="hint">
           The last two count a document once for each profile.
           ${repeats > 0 && ` ${counted(repeats, "document")} came twice.`}
-          ${candidates > 0 && ` ${percent(deliveries / candidates)} of what passed theta was delivered.`}
+          ${candidates > 0 && ` ${percent(deliveries / candidates)} of what was close enough to score was delivered.`}
         </p>
       </div>
     <//>
@@ -124,9 +126,9 @@ function Costliest({ profiles }) {
   return html`
     <${Table}
       title="Costliest profiles"
-      note="By what passes their theta"
+      note="By the documents that they score"
       named=${1}
-      headings=${["Profile", "Passed theta", "Delivered", "Graph size"]}
+      headings=${["Profile", "Scored", "Delivered", "Graph size"]}
       rows=${rows}
     />
   `;
@@ -134,19 +136,22 @@ function Costliest({ profiles }) {
 
 export function Operations() {
   const figures = useLoad(() => get("api/operations"), [], { every: 2000 });
+  // Figures from before a failure would look like health.
+  const fresh = figures.error ? { ...figures, data: undefined } : figures;
   return html`
     <div class="page stack">
       <h1>Operations</h1>
-      <${Loaded} from=${figures}>
+      <${Loaded} from=${fresh}>
         ${(now) => html`
           <${Tiles} now=${now} />
+          <${Troubles} expired=${now.input_expired} />
           <div class="panels">
             <${Throughput} seconds=${now.throughput} />
             <${Funnel} funnel=${now.funnel} />
             <${Shards} now=${now} />
             <${Costliest} profiles=${now.costliest} />
           </div>
-          <${DeadLetters} count=${now.dead_letters} />
+          ${isAdmin() && html`<${DeadLetters} count=${now.dead_letters} />`}
         `}
       <//>
     </div>

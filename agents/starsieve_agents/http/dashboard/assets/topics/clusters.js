@@ -1,6 +1,6 @@
 // The Clusters page: one window's topics, traced through the windows around it.
 import { get } from "../common/api.js";
-import { counted, moment, timeOfDay } from "../common/format.js";
+import { counted, moment } from "../common/format.js";
 import { useLoad } from "../common/load.js";
 import { Button, Card, Empty, IconButton, Loaded } from "../common/parts.js";
 import { go } from "../common/route.js";
@@ -12,7 +12,7 @@ import { TopicViews } from "./views.js";
 const TRACED = 12;
 
 const span = ({ window_start, window_end, clusters }) =>
-  `${moment(window_start)} to ${timeOfDay(window_end)} · ${counted(clusters.length, "cluster")}`;
+  `${moment(window_start)} to ${moment(window_end)} · ${counted(clusters.length, "cluster")}`;
 
 function Window({ latest, query }) {
   const [selected, select] = useState(null);
@@ -59,6 +59,7 @@ function Window({ latest, query }) {
     <//>
     <div onClickCapture=${stay}>
       <${TopicViews}
+        key=${shown}
         source=${source}
         at=${query.path}
         moveTo=${(path) => visit(shown, path)}

@@ -1,6 +1,6 @@
 // Clusters as bands that run through consecutive windows.
 import { Figure } from "../common/charts.js";
-import { timeOfDay } from "../common/format.js";
+import { labelling, secondsBetween } from "../common/format.js";
 import { classes } from "../common/parts.js";
 import { link } from "../common/route.js";
 import { area, curveBumpX, scaleLinear } from "../vendor/d3.js";
@@ -8,23 +8,32 @@ import { html } from "../vendor/preact.js";
 import { emphasis, hueOf, nameOf } from "./naming.js";
 
 const HEIGHT = 150;
-const LABEL_WIDTH = 90;
+const LABEL_WIDTH = 110;
+
+/** Takes turns between the two halves of the colour wheel, so that neighbours differ. */
+function contrasting(topics) {
+  const hue = ([number]) => hueOf({ number })["--hue"];
+  const wheel = [...topics].sort((a, b) => hue(a) - hue(b));
+  return wheel.map((_, index) => wheel[(index >> 1) + (index % 2) * Math.ceil(wheel.length / 2)]);
+}
 
 /** For each cluster, its lower and upper edge in each window, stacked about zero. */
 function stack(windows) {
   const topics = new Map(windows.flatMap(({ clusters }) => clusters.map((one) => [one.cluster_id, one.keywords])));
   const levels = windows.map(({ clusters }) => -clusters.reduce((sum, one) => sum + one.size, 0) / 2);
-  const bands = [...topics]
-    .sort(([a], [b]) => a - b)
-    .map(([number, keywords]) => {
-      const sizes = windows.map(({ clusters }) => clusters.find((one) => one.cluster_id === number)?.size ?? 0);
-      return { number, keywords, edges: sizes.map((size, index) => [levels[index], (levels[index] += size)]) };
-    });
+  const bands = contrasting(topics).map(([number, keywords]) => {
+    const sizes = windows.map(({ clusters }) => clusters.find((one) => one.cluster_id === number)?.size ?? 0);
+    return { number, keywords, edges: sizes.map((size, index) => [levels[index], (levels[index] += size)]) };
+  });
   return { bands, reach: Math.max(1, ...levels) };
 }
 
 export function Trace({ windows, shown, selected, select, visit }) {
   const { bands, reach } = stack(windows);
+  const gaps = windows.map(({ window_start, window_end }, index) =>
+    secondsBetween(windows[index - 1]?.window_end ?? window_start, window_end),
+  );
+  const label = labelling(Math.min(...gaps));
   function draw(width) {
     const step = width / windows.length;
     const middle = (index) => step * (index + 0.5);
@@ -60,8 +69,8 @@ export function Trace({ windows, shown, selected, select, visit }) {
           (index - here) % every === 0 &&
           html`
             <a href=${link("clusters", { window })} aria-label="Window ${window}" aria-current=${window === shown}>
-              <text x=${Math.min(width - 34, Math.max(34, middle(index)))} y=${HEIGHT - 4} text-anchor="middle">
-                ${timeOfDay(window_end)}
+              <text x=${Math.min(width - 48, Math.max(48, middle(index)))} y=${HEIGHT - 4} text-anchor="middle">
+                ${label(window_end)}
               </text>
             </a>
           `,
