@@ -1,10 +1,8 @@
 """What must hold of upgraded profiles, wherever they were stored."""
 
-import time
-from uuid import uuid4
-
 from serving import eventually
 from upgrade.news import items
+from upgrade.over_http import summaries
 from upgrade.scenario import AWAITED, ERASED, WANTS
 
 LATER = items("later", 300, share=0.6)
@@ -59,10 +57,16 @@ def assert_same_history(http, saved):
 
 def decisions_on(http, documents):
     """Sends the documents, and gives all decisions once theirs are listed."""
-    last = {"id": uuid4().hex, "text": f"A beacon, {uuid4().hex}", "meta": {"subject": "other"}}
-    http.ok("POST", "/api/documents", [*documents, last])
-    eventually(lambda: last["id"] in [each["doc_id"] for each in http.decisions("beacon")])
-    time.sleep(0.5)  # other shards publish on their own
+    before, sent = sum(each["deliveries"] for each in summaries(http)), {each["id"] for each in documents}
+    known = {each["id"] for each in http.every("/api/decisions")}
+    http.ok("POST", "/api/documents", documents)
+    made = sum(each["deliveries"] for each in summaries(http)) - before
+
+    def listed():
+        new = (each for each in http.every("/api/decisions") if each["id"] not in known and each["doc_id"] in sent)
+        return sum(each["relevant"] for each in new)
+
+    eventually(lambda: listed() >= made)
     return http.every("/api/decisions")
 
 
