@@ -16,7 +16,8 @@ export function Toasts() {
   const [message, setMessage] = useState();
   show = setMessage;
   useEffect(() => {
-    const timer = setTimeout(setMessage, message?.bad ? 3 * SHOWN_MS : SHOWN_MS);
+    const hide = () => setMessage((latest) => (latest === message ? null : latest));
+    const timer = setTimeout(hide, message?.bad ? 3 * SHOWN_MS : SHOWN_MS);
     return () => clearTimeout(timer);
   }, [message]);
   return html`
