@@ -87,6 +87,8 @@ def test_feedback_whose_document_never_comes_is_listed_and_can_be_replayed(syste
     assert letter["kind"] == "feedback"
     assert "never came" in letter["cause"]
     assert system.http.ok("GET", f"/api/dead-letters/{letter['id']}")["doc_id"] == f"{word}-late"
+    too_early = system.http.post(f"/api/dead-letters/{letter['id']}/replay")
+    assert too_early.is_client_error and "still not held" in too_early.text
 
     system.send("document", {"id": f"{word}-late", "text": f"{word} at last"})
     system.settle()

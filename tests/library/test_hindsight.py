@@ -114,3 +114,14 @@ def test_an_empty_stream_has_empty_answers():
     assert sieve.rank("grain") == sieve.rank("grain", documents=[]) == sieve.questions("grain") == []
     assert sieve.near_misses("grain") == sieve.preview(profile("grain")) == []
     assert [each.term for each in sieve.report("grain").terms] != []
+
+
+def test_echoes_of_a_rejected_story_are_the_last_near_misses():
+    sieve, recipe = Filter(), "Recipe: harvest salad with sweet corn and wheat berries"
+    sieve.put_profile({"id": "grain", "keywords": "wheat corn harvest"})
+    sieve.feedback("grain", "salad", False, document={"text": recipe})
+    sieve.process([{"id": "echo", "text": f"{recipe} and mint"}])
+    sieve.put_profile({"id": "grain", "keywords": "wheat corn harvest", "must_not": ["drought"]})
+    sieve.process([{"id": "crop", "text": "A drought in the harvest season has cut the crop"}])
+    sieve.put_profile({"id": "grain", "keywords": "wheat corn harvest"})
+    assert ids(sieve.near_misses("grain")) == ["crop", "echo"]

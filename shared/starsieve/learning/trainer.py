@@ -28,6 +28,7 @@ from starsieve.stream.vectors import Vectors
 from starsieve.text.keywords import read_keywords
 
 COMPARED = 16  # the latest relevant documents, whose similarities give sigma
+YOUNG = 32  # documents of a stream
 LONGEST_REST = 1_000_000  # documents between two fits of a profile that gets no feedback, or up to twice that
 
 
@@ -133,6 +134,10 @@ class Trainer:
         definition, beliefs, drifts = reader.definition, self._table.beliefs[reader.row], reader.timeline.drifts
         profile = definition.profile
         beliefs["cut"], beliefs["favours_recall"] = CUTS[profile.favour], profile.favour == "recall"
+        position = self._stream.position
+        if position < YOUNG and any(each.position > position for each in lessons.judgements):
+            # Taught in another stream, it cannot yet tell its own topic from what all documents here have in common.
+            beliefs["cut"] = CUTS["precision"]
         beliefs["keeps_candidates"], beliefs["emits_candidates"] = profile.rule == "star", profile.emit == "candidates"
         beliefs["by_stars"] = profile.rule == "star" and (lessons.weights > 0).any()
         beliefs["query_alone"] = definition.conditions.query and not definition.is_described

@@ -48,6 +48,10 @@ class Index:
     def remove(self, row: int) -> None:
         self._sections[row // SECTION].remove(row % SECTION)
 
+    def repack(self) -> None:
+        for section in self._sections.values():
+            section.repack()
+
     def propose(self, vectors: Vectors, first: int) -> tuple[Longs, int]:
         """Sorted pairs, as `page << 32 | row`, from page `first` up to the page that is returned."""
         found, end = [np.zeros(0, np.int64)], len(vectors.documents)
@@ -87,7 +91,7 @@ class _Section:
             arrays = (self._lists.rows, self._spans, self._postings)
             done, self._lists.size, self._used = _add(*arrays, self._lists.size, self._used, row, query, done)
             if done < len(query):
-                self._repack()
+                self.repack()
 
     def remove(self, row: int) -> None:
         if row in self._queries:
@@ -103,7 +107,7 @@ class _Section:
             *lists, self._directions, self._signs, self._shares, *pages, pairs, np.empty(MAX_TERMS + 1, HIT)
         )
 
-    def _repack(self) -> None:
+    def repack(self) -> None:
         """Close the gaps that grown lists have left, and forget terms that no profile uses."""
         terms, rows = self._lists.items()
         used = self._spans["size"][rows] > 0

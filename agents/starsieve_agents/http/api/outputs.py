@@ -17,7 +17,7 @@ from starsieve_agents.pipeline.dead_letters import DeadLetter, DeadLetterSummary
 from starsieve_agents.pipeline.decoding import Record
 from starsieve_agents.pipeline.history import Window
 from starsieve_agents.pipeline.journal import Judged
-from starsieve_agents.pipeline.questions import GetProfile
+from starsieve_agents.pipeline.questions import NotHeld
 
 MaybeText = FromQuery[str | None]
 
@@ -65,7 +65,9 @@ async def replay_dead_letter(id: Id, backend: TheBackend) -> None:
     record = Record(original.value, original.key, original.headers, original.source)
     event = await asyncio.to_thread(backend.ingest.checked, original.kind, record)
     if isinstance(event, Judged):
-        await backend.ask(GetProfile(event.feedback.profile_id))
+        await backend.attach_pages([event])
+        if await backend.ask(NotHeld(event.feedback.profile_id, [event.feedback.doc_id])) and event.page is None:
+            raise InvalidInput("its document is still not held")
     await backend.submit([event])
     await asyncio.to_thread(backend.history.drop_dead_letter, id)
 
