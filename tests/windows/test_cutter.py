@@ -73,3 +73,8 @@ def test_an_update_replaces_its_page_and_an_erased_page_is_left_out():
 def test_impossible_rules_are_refused(rules):
     with pytest.raises(InvalidInput):
         WindowRules(**rules)
+
+
+def test_a_window_starts_where_the_full_one_before_it_ended():
+    entries = [(5, pages("abc")), (20, pages("def")), (30, pages("g")), (60, [])]
+    assert cut(entries, max_pages=3) == [(0, 5, "abc"), (5, 20, "def"), (20, 60, "g")]

@@ -37,6 +37,7 @@ class Bookmark(Struct, frozen=True):
     stream_time: float | None
     arrival: float
     context: bytes  # the reader's own state before that entry
+    filled: float = 0.0  # when a pane last closed for being full, which is when the next one starts
 
 
 class Window(NamedTuple):
@@ -63,6 +64,7 @@ class Cutter:
         self._first = bookmark.cursor if bookmark else (0, 0)
         self._time = bookmark.stream_time if bookmark else None
         self._arrival = bookmark.arrival if bookmark else 0.0
+        self._filled = bookmark.filled if bookmark else 0.0
         self._closed: deque[_Pane] = deque(maxlen=rules.hops - 1)
         self._open: _Pane | None = None
 
@@ -85,7 +87,7 @@ class Cutter:
         """The oldest place still needed: where the open window starts, or else the next entry."""
         if panes := self._panes():
             return panes[0].opening
-        return Bookmark(max(self._first, (next_position, 0)), self._time, self._arrival, context)
+        return Bookmark(max(self._first, (next_position, 0)), self._time, self._arrival, context, self._filled)
 
     def _panes(self) -> list[_Pane]:
         return [*self._closed, self._open] if self._open else [*self._closed]
@@ -98,11 +100,14 @@ class Cutter:
         yield from self._advance(now)
         hop = self._rules.hop
         boundary = now // hop * hop
-        pane = self._open = self._open or _Pane(Bookmark(cursor, now, self._arrival, context), boundary, 0, cursor)
+        if self._open is None:
+            opening = Bookmark(cursor, now, self._arrival, context, self._filled)
+            self._open = _Pane(opening, max(boundary, self._filled), 0, cursor)
+        pane = self._open
         pane.end, pane.last = boundary + hop, cursor
         pane.pages[str(page.id)] = _trimmed(page)
         if len(pane.pages) >= self._rules.max_pages // self._rules.hops:
-            pane.end = now
+            pane.end = self._filled = now
             yield from self._close(pane)
 
     def _advance(self, now: float) -> Iterator[Window]:
