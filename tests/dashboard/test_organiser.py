@@ -220,7 +220,9 @@ def test_a_cluster_is_traced_across_windows(page, tmp_path):
         expect(page.get_by_text("No window has been clustered yet")).to_be_visible()
         first = [*documents("grain", 20), *documents("space", 10)]
         second = [*documents("grain", 12, first=20), *documents("music", 18), *documents("chess", 1)]
-        server.http.ok("POST", "/api/documents", [*first, *second])
+        server.http.ok("POST", "/api/documents", first[:7])
+        expect(page.get_by_text("The first window holds 7 pages. It closes at")).to_be_visible(timeout=15_000)
+        server.http.ok("POST", "/api/documents", [*first[7:], *second])
         topics = card(page, "Topics").locator(".pick")
         expect(topics).to_contain_text(["new18", "shrinking12"])
         expect(page.locator(".ribbon")).to_have_count(3)

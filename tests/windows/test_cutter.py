@@ -78,3 +78,12 @@ def test_impossible_rules_are_refused(rules):
 def test_a_window_starts_where_the_full_one_before_it_ended():
     entries = [(5, pages("abc")), (20, pages("def")), (30, pages("g")), (60, [])]
     assert cut(entries, max_pages=3) == [(0, 5, "abc"), (5, 20, "def"), (20, 60, "g")]
+
+
+def test_the_open_window_says_how_many_pages_wait_and_until_when():
+    cutter = Cutter(WindowRules(seconds=60, min_pages=3))
+    assert cutter.open_window is None
+    list(cutter.feed(0, NOW + 10, pages("ab"), b""))
+    assert (cutter.open_window.pages, cutter.open_window.closes) == (2, NOW + 70)
+    list(cutter.feed(1, NOW + 20, pages("c"), b""))
+    assert (cutter.open_window.pages, cutter.open_window.closes) == (3, NOW + 60)

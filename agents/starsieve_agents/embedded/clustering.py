@@ -61,4 +61,5 @@ class ClusteringThread:
                 for event in entry.events:
                     if isinstance(event, Erased):  # its window may have been under way when it was erased
                         self._backend.history.drop_from_clusters(str(event.doc_id))
+            self._backend.owner.progress.open_window = clusterer.open_window
             self._backend.owner.watchdog.complain("clusterer", None)

@@ -163,8 +163,9 @@ class Backend:
             for shard, count in (await owner.in_engine(cohort.decider.profile_counts)).items()
         ]
         expired = max((cohort.decider.marks.expired for cohort in owner.cohorts), default=0)
+        progress = owner.progress
         return ProcessStatus(
-            self.name, shards, owner.progress.funnel, 0, owner.lag, *owner.progress.meter.read(), expired
+            self.name, shards, progress.funnel, 0, owner.lag, *progress.meter.read(), expired, progress.open_window
         )
 
 

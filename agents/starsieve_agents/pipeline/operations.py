@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 
 from starsieve.filtering.engine import Filter
 from starsieve.filtering.reports import Summary
+from starsieve.windows.messages import OpenWindow
 
 SPAN = 120  # seconds of throughput that are kept
 RATE_SPAN = 10
@@ -58,6 +59,7 @@ class ProcessStatus(Struct):
     latency_p50: float | None  # seconds from the journal to published decisions
     latency_p99: float | None
     input_expired: int  # records that their topic deleted before they were read, since the deployment began
+    open_window: OpenWindow | None = None
 
 
 class Operations(Struct):
@@ -74,6 +76,7 @@ class Operations(Struct):
     profiles: int
     costliest: list[Summary]
     dead_letters: int
+    open_window: OpenWindow | None
     processes: list[ProcessStatus]
 
 
@@ -130,5 +133,6 @@ def add_up(processes: list[ProcessStatus], summaries: list[Summary], dead_letter
         profiles=len(summaries),
         costliest=sorted(summaries, key=lambda summary: -summary.candidates)[:COSTLIEST],
         dead_letters=dead_letters,
+        open_window=next((one.open_window for one in processes if one.open_window), None),
         processes=processes,
     )

@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from starsieve.messages import DocumentId
 from starsieve.text.pages import Page, epoch_seconds
+from starsieve.windows.messages import OpenWindow
 from starsieve.windows.rules import WindowRules
 
 # What a window keeps of a page, so that a cap on pages is a cap on memory too.
@@ -88,6 +89,15 @@ class Cutter:
         if panes := self._panes():
             return panes[0].opening
         return Bookmark(max(self._first, (next_position, 0)), self._time, self._arrival, context, self._filled)
+
+    @property
+    def open_window(self) -> OpenWindow | None:
+        if (pane := self._open) is None or self._time is None:
+            return None
+        closes = self._arrival + pane.end - self._time
+        if len(pane.pages) < self._rules.min_pages:
+            closes = max(closes, pane.opening.arrival + self._rules.hop)
+        return OpenWindow(sum(len(each.pages) for each in self._panes()), closes)
 
     def _panes(self) -> list[_Pane]:
         return [*self._closed, self._open] if self._open else [*self._closed]

@@ -44,3 +44,10 @@ class ClusterMessage(Struct, frozen=True):
     titles: list[str]
     part: int = 1
     parts: int = 1
+
+
+class OpenWindow(Struct, frozen=True):
+    """The window that is filling."""
+
+    pages: int
+    closes: float  # seconds since the epoch, unless it fills or the documents' own times run ahead

@@ -7,7 +7,7 @@ from msgspec import Struct
 from starsieve.text.pages import Page
 from starsieve.windows import cutter
 from starsieve.windows.cutter import Bookmark, Cursor, Cutter, Window
-from starsieve.windows.messages import ClusterMessage
+from starsieve.windows.messages import ClusterMessage, OpenWindow
 from starsieve.windows.publishing import cluster_window
 from starsieve.windows.rules import WindowRules
 from starsieve.windows.tracking import History
@@ -44,6 +44,10 @@ class Clusterer:
     def oldest_needed(self) -> int | None:
         """A clusterer restored from `state()` reads the journal from here."""
         return self._state.bookmark.cursor[0] if self._state.bookmark else None
+
+    @property
+    def open_window(self) -> OpenWindow | None:
+        return self._cutter.open_window
 
     def apply(self, position: int, entry: Entry) -> list[ClusterMessage]:
         """Blocks while a window is clustered. If that raises, go on with a clusterer restored from saved state."""

@@ -1,10 +1,11 @@
-"""FunnelCounts what the deciders do, for /metrics and the operations page."""
+"""Counts what the deciders do, for /metrics and the operations page."""
 
 import logging
 import time
 from collections import deque
 from typing import NamedTuple
 
+from starsieve.windows.messages import OpenWindow
 from starsieve_agents.monitoring.metrics import Metrics
 from starsieve_agents.pipeline.deciding.cohort import Turn
 from starsieve_agents.pipeline.operations import FunnelCounts, Meter
@@ -24,6 +25,7 @@ class Progress:
         self.metrics, self.meter, self.funnel = metrics, Meter(), FunnelCounts()
         self._unpublished: deque[_Unpublished] = deque()
         self._counted = 0
+        self.open_window: OpenWindow | None = None  # if this process runs the clusterer
 
     def decided(self, turn: Turn) -> None:
         if turn.position <= self._counted:  # a cohort that catches up sees documents that another has counted

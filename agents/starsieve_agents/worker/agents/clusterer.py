@@ -34,9 +34,13 @@ async def keep_clustering(settings: WorkerSettings, rules: WindowRules, backend:
             while child.is_alive():
                 await asyncio.sleep(0.2)
                 while reports.poll():
-                    backend.metrics.windows.inc()
-                    backend.metrics.clustering_seconds.observe(reports.recv())
+                    if isinstance(report := reports.recv(), float):
+                        backend.metrics.windows.inc()
+                        backend.metrics.clustering_seconds.observe(report)
+                    else:
+                        backend.owner.progress.open_window = report
         finally:
+            backend.owner.progress.open_window = None
             child.kill()
             child.join()
     raise StarsieveError(f"its process ended with status {child.exitcode}")

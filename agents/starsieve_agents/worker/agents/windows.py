@@ -11,7 +11,7 @@ from aiokafka import TopicPartition
 from msgspec import Struct, json
 from redis import RedisError
 
-from starsieve.windows.messages import ClusterMessage
+from starsieve.windows.messages import ClusterMessage, OpenWindow
 from starsieve.windows.rules import WindowRules
 from starsieve.windows.tracking import History
 from starsieve_agents.pipeline.clusterer.follower import Clusterer, ClustererState
@@ -24,6 +24,8 @@ from starsieve_agents.worker.topics.clients import KafkaRecord
 from starsieve_agents.worker.topics.journal import KafkaJournal
 
 GATHER_SECONDS = 0.25
+
+Report = Callable[[float | OpenWindow | None], None]  # takes the seconds that a window took, or the one now open
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +41,7 @@ class WindowPublisher:
     _publisher: Transactions
     _clusterer: Clusterer
 
-    def __init__(
-        self, settings: WorkerSettings, rules: WindowRules, catalogue: Catalogue, report: Callable[[float], None]
-    ):
+    def __init__(self, settings: WorkerSettings, rules: WindowRules, catalogue: Catalogue, report: Report):
         self._settings, self._rules, self._catalogue, self._report = settings, rules, catalogue, report
         self._journal = KafkaJournal(catalogue, settings.topics.journal)
         self._redis: Any = settings.redis.connect_async()
@@ -74,6 +74,7 @@ class WindowPublisher:
             if position >= published and time.monotonic() > self._saved_at + self._settings.snapshot_seconds:
                 await self._commit([], position)
             if position >= self._journal.end:
+                self._report(self._clusterer.open_window)
                 await asyncio.sleep(GATHER_SECONDS)
 
     async def _commit(self, messages: list[ClusterMessage], position: int) -> None:

@@ -70,10 +70,20 @@ function Window({ latest, query }) {
   `;
 }
 
+function Filling() {
+  const operations = useLoad(() => get("api/operations"), [], { every: 3000 });
+  const sentence = ({ open_window: open }) =>
+    open
+      ? `The first window holds ${counted(open.pages, "page")}. It closes at ${moment(open.closes)}, or when it is full.`
+      : "No page is waiting for a window.";
+  return html`<${Loaded} from=${operations}>${(figures) => html`<p>${sentence(figures)}</p>`}<//>`;
+}
+
 export function Clusters({ query }) {
   const windows = useLoad(() => get("api/windows", { limit: 1 }), [], { every: 3000 });
   const none = html`
     <${Empty} icon="Waves" title="No window has been clustered yet">
+      <${Filling} />
       <p>
         The stream is cut into windows, and each is clustered as it closes. <code>--window</code> sets their
         length, and <code>--no-clustering</code> turns this off.
