@@ -15,3 +15,8 @@ def serve(tmp_path_factory):
 def pytest_ignore_collect(collection_path):
     """Doctests are for the library. Collecting them here would run the scripts that remake fixtures."""
     return (collection_path.suffix == ".py" and not collection_path.name.startswith("test_")) or None
+
+
+def pytest_collection_modifyitems(items):
+    """The long tests start first, so that none is left running alone at the end."""
+    items.sort(key=lambda item: (item.path.name != "test_faults.py", item.path.parent.name != "worker"))
