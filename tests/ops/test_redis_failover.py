@@ -1,9 +1,10 @@
 """Real primaries and replicas, of Redis and of Valkey."""
 
 import asyncio
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
+from redis import ConnectionError as RedisConnectionError
 from redis import WatchError
 
 from ops.commands import invoke, rows
@@ -55,6 +56,12 @@ def test_many_requests_can_wait_at_once(redis_server, prefix):
     assert len(set(map(tuple, asyncio.run(ask_and_answer())))) == 150
 
 
+def stored_position(deployment):
+    """A sentinel closes a replica's connections as it promotes it."""
+    with suppress(RedisConnectionError):
+        return deployment.wait_for_snapshots()
+
+
 @pytest.mark.parametrize("server", ["redis-server", "valkey-server"])
 def test_a_worker_follows_the_sentinels_when_the_primary_dies(tmp_path, kafka, prefix, server):
     with (
@@ -76,7 +83,7 @@ def test_a_worker_follows_the_sentinels_when_the_primary_dies(tmp_path, kafka, p
             seen.wait_for_snapshots()
             primary.kill()
             worker.http.ok("POST", "/api/documents", made_up.beacons("during"))
-            position = seen.wait_for_snapshots()
+            position = eventually(lambda: stored_position(seen))
             assert worker.stop() == 0 and "s3cret" not in worker.log
         seen.expire_journal(position)
         with worker:

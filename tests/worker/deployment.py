@@ -120,12 +120,12 @@ class Deployment(ExitStack):
         self.profiles(*map(made_up.watch, names.values()))
         self._watchers |= {name.encode() for name in names.values()}
 
-    def probe(self, meanwhile=lambda: None):
+    def probe(self, meanwhile=lambda: None, **fields):
         """Waits until a new document in every partition is decided by every shard, and so is all that came before."""
         topic, tail, seen = self.topics.documents[0], self.tail(self.topics.decisions), []
         names = [f"probe-{uuid4().hex}" for _ in self.tail(topic).partitions]
         for partition, document in enumerate(made_up.beacons(*names)):
-            self.producer.send(topic, encode(document), partition=partition)
+            self.producer.send(topic, encode(document | fields), partition=partition)
 
         def decided():
             meanwhile()

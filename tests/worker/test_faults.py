@@ -14,6 +14,6 @@ def test_every_decision_is_the_librarys_whatever_fails(tmp_path):
         for name in ["roll_redis_back", *before_expiry, "lose_redis_and_every_worker", "expire_journal", *after_expiry]:
             harness.inflict(name)
             print(name, harness.delays[name])
-        oracle = harness.check()
+        oracle = harness.check(windows=6)
     assert len(oracle.decisions) > 1000 and len(oracle.refused) > 10 and harness.windows > 5
     assert sum(oracle.sieve.summary(name).relevant for name in oracle.sieve.profile_ids()) > 50

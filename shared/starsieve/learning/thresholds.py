@@ -12,7 +12,7 @@ from starsieve.messages import Profile
 EMBEDDING_SHARE = 0.3  # of the similarity, unless the reader has set a theta: that is meant for the terms' cosine
 RECALL_LOOSENS = 1.5  # in halvings of the share of traffic that lies above theta
 HIGHEST_THETA = 0.3
-JUDGED_MARGIN = 0.75
+JUDGED_MARGIN = 0.4
 FOLLOW_UP = 0.35  # of a relevant document's own similarity, which theta lets through for the sake of its follow-ups
 
 DEFAULT_SIGMA = 0.25  # until two relevant documents can be compared

@@ -1,5 +1,6 @@
 """Real workers with their default settings, under load, on servers of their own, with one fault after another."""
 
+import json
 import random
 import shutil
 import time
@@ -19,7 +20,7 @@ from starsieve_agents.stack.redis import LocalRedis
 from starsieve_agents.worker.shards.store import REFILL_SECONDS
 from worker.deployment import Deployment
 from worker.faults import crashing, ending
-from worker.faults.load import Load
+from worker.faults.load import DATED_FROM, Load
 from worker.faults.proxy import Proxy
 from worker.oracle import check_against_the_library
 from worker.processes import WorkerProcess
@@ -93,7 +94,7 @@ class Harness(ExitStack):
         (self.faults().get(name) or getattr(self, name))()
         self._recover(name)
 
-    def check(self):
+    def check(self, windows=0):
         """Restarts from Redis alone, ends the load, and compares all with the library. Returns the oracle."""
         self.inflict("restart_from_redis_alone")
         self.load.finish()
@@ -103,6 +104,8 @@ class Harness(ExitStack):
         oracle = check_against_the_library(self.deployment)
         ending.check_profiles(self.workers[0].http, oracle.sieve, exactly=True)
         ending.check_history(self.deployment, self.workers[0].http)
+        clusters = self.deployment.tail(self.deployment.topics.clusters)
+        eventually(lambda: len({json.loads(record.value)["window"] for record in clusters.read()}) >= windows, PATIENCE)
         self._stop_all()
         ending.check_export(self.deployment, oracle.sieve)
         self.windows = ending.check_windows(self.deployment)
@@ -338,4 +341,4 @@ class Harness(ExitStack):
             self.deployment.wait_for_snapshots()
 
     def _probe(self):
-        self.deployment.probe(meanwhile=self._check_workers)
+        self.deployment.probe(self._check_workers, time=DATED_FROM)  # undated, it would move the windows to today
