@@ -16,7 +16,7 @@ stack: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -c 'from starsieve.filtering.engine import warm_up; warm_up(lambda: print("Compiling, once..."))'
-	$(BIN)/python -m pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(TESTS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(TESTS)
 
 test-3.13: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python 3.13 .venv-3.13

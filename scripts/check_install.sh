@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Install the committed tree outside the checkout, from a git URL and as a wheel, and filter a document with each.
+# Install the committed tree outside the checkout, from a git URL and as a wheel. It must filter, and both must be alike.
 # Usage: scripts/check_install.sh [PYTHON]
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
@@ -11,15 +11,16 @@ unset PYTHONPATH
 pip=(env/bin/python -m pip --quiet)
 echo '{"id": "grain", "keywords": "wheat harvest"}' > profile.json
 
-delivers() {
-  echo '{"id": "rain", "text": "Rain delays the wheat harvest"}' | env/bin/starsieve filter - --profiles profile.json > out
-  grep -q '"doc_id":"rain"' out
-  env/bin/python -c 'import starsieve_agents.worker.service, starsieve_agents.embedded.service'
-  echo "$1: installs and runs"
+contents() {
+  find env/lib/*/site-packages/starsieve{,_agents} -name __pycache__ -prune -o -type f -print | sort | xargs sha256sum
 }
 
 "${pip[@]}" install --no-compile --constraint "$checkout/constraints.txt" "git+file://$checkout"
-delivers "git URL"
+echo '{"id": "rain", "text": "Rain delays the wheat harvest"}' | env/bin/starsieve filter - --profiles profile.json > out
+grep -q '"doc_id":"rain"' out
+env/bin/python -c 'import starsieve_agents.worker.service, starsieve_agents.embedded.service'
+contents > from-git
 "${pip[@]}" wheel --no-deps --wheel-dir dist "$checkout"
 "${pip[@]}" install --no-deps --force-reinstall dist/starsieve-*.whl
-delivers "wheel"
+contents | diff from-git -
+echo "It installs and runs, from a git URL and as a wheel."

@@ -19,4 +19,4 @@ def pytest_ignore_collect(collection_path):
 
 def pytest_collection_modifyitems(items):
     """The long tests start first, so that none is left running alone at the end."""
-    items.sort(key=lambda item: (item.path.name != "test_faults.py", item.path.parent.name != "worker"))
+    items.sort(key=lambda item: item.path.parent.name != "worker")

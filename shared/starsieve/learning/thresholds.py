@@ -12,7 +12,9 @@ from starsieve.messages import Profile
 EMBEDDING_SHARE = 0.3  # of the similarity, unless the reader has set a theta: that is meant for the terms' cosine
 RECALL_LOOSENS = 1.5  # in halvings of the share of traffic that lies above theta
 HIGHEST_THETA = 0.3
-JUDGED_MARGIN = 0.4
+# Of the judged relevant documents' similarity. A reader who rejects wrong deliveries keeps the score itself in check.
+JUDGED_MARGIN, CHECKED_MARGIN = 0.75, 0.4
+WELL_TAUGHT = 20  # relevant documents
 FOLLOW_UP = 0.35  # of a relevant document's own similarity, which theta lets through for the sake of its follow-ups
 
 DEFAULT_SIGMA = 0.25  # until two relevant documents can be compared
@@ -40,7 +42,8 @@ def automatic_theta(model: Model, beliefs: Record, units: Floats, judged: Floats
     beyond = max(rank - len(quantiles), 0) + min(rank - 1, 0)
     theta = float(np.interp(rank, np.arange(1, len(quantiles) + 1), quantiles)) + beyond * deviation
     if len(judged) >= 3:
-        theta = min(theta, JUDGED_MARGIN * float(np.sort(judged)[len(judged) // 10]))
+        margin = CHECKED_MARGIN if beliefs["judged"][1, 0] and len(judged) >= WELL_TAUGHT else JUDGED_MARGIN
+        theta = min(theta, margin * float(np.sort(judged)[len(judged) // 10]))
     return min(theta, FOLLOW_UP * float(missed.min(initial=np.inf)), HIGHEST_THETA)
 
 

@@ -57,13 +57,16 @@ class InputReader:
         cursors = await self.prepare(partitions)
         fetched = await self._fetch({tp: cursor.offset for tp, cursor in cursors.items()}, seconds)
         reached = {tp: records[0].offset if records else end for tp, (records, end) in fetched.items()}
-        starts = await self._catalogue.starts(tp for tp in cursors if reached.get(tp) != cursors[tp].offset)
+        # A first fetch may come back empty before it has noticed that its offset has expired.
+        unsure = (tp for tp, cursor in cursors.items() if reached.get(tp) != cursor.offset or not cursor.announced)
+        starts = await self._catalogue.starts(unsure)
         # With the same id before and after the fetch, the records cannot be another topic's.
         await self._catalogue.refresh()
         spans = []
         for tp, cursor in cursors.items():
             start = max(cursor.offset, starts.get(tp, 0))
             records, end = fetched.get(tp, ([], start))
+            end = end if records else max(end, start)
             if cursor.topic_id == self._catalogue.id_of(tp.topic) and (end != cursor.offset or not cursor.announced):
-                spans.append(Span(tp, cursor, records, end, min(start, reached.get(tp, start))))
+                spans.append(Span(tp, cursor, records, end, min(start, records[0].offset) if records else start))
         return spans

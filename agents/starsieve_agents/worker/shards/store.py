@@ -56,6 +56,8 @@ class RedisStateStore(memory.Store[int, ShardState]):
     async def load(self, shards: Collection[int]) -> dict[int, ShardState]:
         """A shard without a snapshot starts at the journal's first entry."""
         self._owned.update(shards)
+        with suppress(StateLost):  # the others' time to refill counts from here, however long this attempt took
+            return await self._load(shards)
         return await retrying(None, StateLost, longest=CHECK_SECONDS, within=REFILL_SECONDS)(self._load, shards)
 
     async def mend(self, states: Mapping[int, ShardState]) -> Mapping[int, ShardState]:
