@@ -4,6 +4,8 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 LIBRARY_TESTS := shared tests/library tests/accuracy tests/text tests/query tests/mfrc tests/windows
+SLOW_TESTS := tests/worker/test_recovery.py tests/worker/test_inputs.py tests/worker/test_two_workers.py \
+	tests/ops/test_security.py tests/service/test_serve.py
 TEST_TOOLS := pytest hypothesis scikit-learn tantivy
 
 .PHONY: demo test test-3.13 test-lowest test-long lint stack
@@ -16,7 +18,7 @@ stack: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -c 'from starsieve.filtering.engine import warm_up; warm_up(lambda: print("Compiling, once..."))'
-	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(TESTS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(SLOW_TESTS:%=--ignore %) $(TESTS)
 
 test-3.13: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python 3.13 .venv-3.13
@@ -32,6 +34,7 @@ test-lowest: .venv/installed-dev
 
 # What takes too long for every change: about an hour.
 test-long: test-3.13 test-lowest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(SLOW_TESTS)
 	$(BIN)/mypy --platform win32
 	.venv-3.13/bin/python tests/ops/image_steps.py
 	cd tests && ../$(BIN)/python -m worker.faults --faults 200

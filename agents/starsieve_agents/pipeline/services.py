@@ -24,8 +24,8 @@ async def run_on_leader(backend: Backend, services: Mapping[str, Service]) -> No
             tasks = [group.create_task(_keep_running(name, service, backend)) for name, service in services.items()]
             while backend.leads():
                 await asyncio.sleep(CHECK_SECONDS)
-            for task in tasks:
-                task.cancel()
+            while running := [task for task in tasks if task.cancel()]:  # a client library may swallow a cancellation
+                await asyncio.wait(running, timeout=CHECK_SECONDS)
 
 
 async def _keep_running(name: str, service: Service, backend: Backend) -> None:
