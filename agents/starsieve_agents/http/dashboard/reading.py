@@ -72,10 +72,10 @@ class Standing(Struct):
 
 class GetStanding(AboutProfile[Standing]):
     def answer(self, sieve: Filter) -> Standing:
-        report = sieve.report(self.profile_id)
-        judgements = [(one.doc_id, one.relevant) for one in report.judgements]
+        summary = sieve.summary(self.profile_id)
+        judgements = [(one.doc_id, one.relevant) for one in sieve.judgements(self.profile_id)]
         version = version_of(sieve.profile(self.profile_id))
-        return Standing(version, report.summary.query, report.summary.deliveries, judgements)
+        return Standing(version, summary.query, summary.deliveries, judgements)
 
 
 class SearchRecent(Question[list[Hit]]):
