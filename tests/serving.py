@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from urllib.parse import quote
 
 import httpx
@@ -101,3 +102,17 @@ class Serve:
     def __exit__(self, *_):
         self.kill()
         self.http.close()
+
+
+@contextmanager
+def running_demo(pause):
+    """Gives the process of `starsieve demo`, and what it printed before it began to stream."""
+    command = [*STARSIEVE, "demo", "--port", "0", "--pause", str(pause)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment(COLUMNS="120")) as demo:
+        try:
+            shown = ""
+            while "Ctrl-C" not in shown and (line := demo.stdout.readline()):
+                shown += line
+            yield demo, shown
+        finally:
+            demo.terminate()

@@ -4,7 +4,6 @@ import asyncio
 import json
 import re
 import sqlite3
-import subprocess
 from contextlib import suppress
 from threading import Thread
 
@@ -12,7 +11,7 @@ import httpx
 import msgspec
 import pytest
 
-from serving import STARSIEVE, Http, Serve, environment, eventually, run, sent_events
+from serving import Http, Serve, eventually, run, running_demo, sent_events
 from starsieve import Filter, Library
 from starsieve_agents.cli.demo import sample
 from starsieve_agents.cli.demo.tour import send
@@ -154,22 +153,15 @@ def test_a_full_disk_refuses_the_change_and_loses_nothing(tmp_path):
 
 
 def test_the_demo_explains_then_streams():
-    command = [*STARSIEVE, "demo", "--port", "0", "--pause", "0.05"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment(COLUMNS="120")) as demo:
-        try:
-            shown = ""
-            while "Ctrl-C" not in shown and (line := demo.stdout.readline()):
-                shown += line
-            assert "model-written" in shown
-            assert re.search(r"grain +0\.\d\d +Drought cuts wheat.*wheat", shown)
-            before, after = re.search(r"Recipe: .* (0\.\d\d) delivered +(0\.\d\d) ", shown).groups()
-            assert after < before
-            with Http(re.search(r"http://\S+", shown)[0]) as http:
-                with http.stream("GET", "/api/decisions/stream") as response:
-                    assert next(sent_events(response))["time"]
-                assert len(http.every("/api/dead-letters")) == 1
-        finally:
-            demo.terminate()
+    with running_demo(pause=0.05) as (demo, shown):
+        assert "model-written" in shown
+        assert re.search(r"grain +0\.\d\d +Drought cuts wheat.*wheat", shown)
+        before, after = re.search(r"Recipe: .* (0\.\d\d) delivered +(0\.\d\d) ", shown).groups()
+        assert after < before
+        with Http(re.search(r"http://\S+", shown)[0]) as http:
+            with http.stream("GET", "/api/decisions/stream") as response:
+                assert next(sent_events(response))["time"]
+            assert len(http.every("/api/dead-letters")) == 1
     assert demo.returncode == 0
 
 
