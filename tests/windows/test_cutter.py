@@ -39,6 +39,15 @@ def test_a_page_from_the_future_does_not_move_time_past_its_arrival():
     assert cut(entries) == [(0, 60, "abc"), (60, 120, "d")]
 
 
+def test_one_wrong_date_does_not_merge_the_rest_of_a_backlog():
+    backlog = pages("a", dated=-3600) + pages("b", dated=10**8) + pages("c", dated=-1800) + pages("d", dated=-600)
+    assert [ids for *_, ids in cut([(0, backlog), (60, [])])] == ["ab", "c", "d"]
+
+
+def test_a_clock_that_is_ahead_still_ends_a_backlog():
+    assert cut([(0, pages("a", dated=-3600) + pages("b", dated=7200)), (60, [])]) == [(-3600, -3540, "a"), (0, 60, "b")]
+
+
 def test_a_full_window_closes_at_once():
     assert [ids for *_, ids in cut([(1, pages("abcdefg")), (60, [])], max_pages=3)] == ["abc", "def", "g"]
 

@@ -4,12 +4,26 @@ import json
 from collections import defaultdict
 
 import msgspec
+from kafka.record.default_records import DefaultRecordBatch
 
 from starsieve import Filter, InvalidInput
 from starsieve.errors import UnknownDocument, UnknownProfile
 from starsieve.messages import Source
 from starsieve.text.pages import accept
 from starsieve_agents.connections.admin import describe_topics
+from starsieve_agents.worker.compat.lenient_headers import Undecodable, _Buffer
+
+
+def _read_leniently(batch, read=DefaultRecordBatch._read_msg):
+    """kafka-python too raises on a header whose name is not UTF-8."""
+    try:
+        return read(batch)
+    except UnicodeDecodeError:
+        batch._buffer = _Buffer(batch._buffer)
+        return read(batch)
+
+
+DefaultRecordBatch._read_msg = _read_leniently
 
 
 def in_journal_order(deployment):
@@ -40,7 +54,10 @@ class Oracle:
 
     def apply(self, record):
         source = Source(record.topic, record.partition, record.offset)
+        self.profile_records += record.topic == self.topics.profiles
         try:
+            if any(isinstance(name, Undecodable) for name, _ in record.headers):
+                raise InvalidInput("a header's name is not UTF-8")
             value = record.value and json.loads(record.value)
             if record.topic == self.topics.profiles:
                 self._profile(record.key.decode(), value)
@@ -52,7 +69,6 @@ class Oracle:
             self.refused.append((*msgspec.structs.astuple(source), record.value))
 
     def _profile(self, name, profile):
-        self.profile_records += 1
         if profile:
             self.decisions += self.sieve.put_profile(profile)
         elif name in self.sieve:

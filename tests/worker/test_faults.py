@@ -8,6 +8,6 @@ def test_every_decision_is_the_librarys_whatever_fails(tmp_path):
     with Harness(tmp_path, seed=0, rate=40) as harness:
         for name in FAULTS:
             harness.inflict(name)
-        oracle = harness.check(windows=3)
+        oracle = harness.check()
     assert len(oracle.decisions) > 1000 and len(oracle.refused) > 10 and harness.windows >= 3
     assert sum(oracle.sieve.summary(name).relevant for name in oracle.sieve.profile_ids()) > 50

@@ -24,6 +24,8 @@ SHORT_CHARACTERS = 300
 LIST_ITEMS = 300
 VIEWS = 32
 
+CLOCK_ERROR = 86_400  # seconds that a wrong clock or time zone explains; a date further ahead says nothing
+
 Cursor = tuple[int, int]  # a position in the log, and an index among that entry's events
 
 
@@ -104,8 +106,8 @@ class Cutter:
 
     def _place(self, page: Page, cursor: Cursor, context: bytes) -> Iterator[Window]:
         now = self._arrival if self._time is None else self._time
-        if page.time is not None:
-            dated = min(max(epoch_seconds(page.time), 0.0), self._arrival)
+        if page.time is not None and (dated := epoch_seconds(page.time)) <= self._arrival + CLOCK_ERROR:
+            dated = min(max(dated, 0.0), self._arrival)
             now = dated if self._time is None else max(now, dated)
         yield from self._advance(now)
         hop = self._rules.hop

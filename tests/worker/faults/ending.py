@@ -9,16 +9,22 @@ from serving import Serve, eventually, run, segment
 from worker.faults.load import STEADY_PROFILES
 
 
-def check_windows(deployment):
-    """Each is published once and whole, and in order. Returns how many there are."""
-    windows = defaultdict(list)
+def windows(deployment):
+    """The published clusters of each."""
+    found = defaultdict(list)
     for record in deployment.tail(deployment.topics.clusters).read():
         cluster = json.loads(record.value)
-        windows[cluster["window"]].append(cluster)
-    assert list(windows) == sorted(windows)
-    for clusters in windows.values():
+        found[cluster["window"]].append(cluster)
+    return found
+
+
+def check_windows(deployment):
+    """Each is published once and whole, and in order. Returns how many there are."""
+    published = windows(deployment)
+    assert list(published) == sorted(published)
+    for clusters in published.values():
         assert len(clusters) == len({each["cluster_id"] for each in clusters}) == clusters[0]["window_clusters"]
-    return len(windows)
+    return len(published)
 
 
 def check_history(deployment, http):

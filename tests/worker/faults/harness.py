@@ -1,6 +1,5 @@
 """Real workers with their default settings, under load, on servers of their own, with one fault after another."""
 
-import json
 import random
 import shutil
 import time
@@ -27,6 +26,7 @@ from worker.processes import WorkerProcess
 
 SHARDS = DEFAULT_SHARDS
 PATIENCE = 120  # seconds
+LAST_RECORDS, LAST_WINDOWS = 1200, 3  # their dates span five windows, however fast they are sent
 
 
 class Harness(ExitStack):
@@ -94,18 +94,19 @@ class Harness(ExitStack):
         (self.faults().get(name) or getattr(self, name))()
         self._recover(name)
 
-    def check(self, windows=0):
+    def check(self):
         """Restarts from Redis alone, ends the load, and compares all with the library. Returns the oracle."""
         self.inflict("restart_from_redis_alone")
-        self.load.finish()
+        windows = len(ending.windows(self.deployment))
+        self.load.finish(LAST_RECORDS)
         self.deployment.wait_for_feedback()
         self._probe()
         self.deployment.wait_for_snapshots()
         oracle = check_against_the_library(self.deployment)
         ending.check_profiles(self.workers[0].http, oracle.sieve, exactly=True)
         ending.check_history(self.deployment, self.workers[0].http)
-        clusters = self.deployment.tail(self.deployment.topics.clusters)
-        eventually(lambda: len({json.loads(record.value)["window"] for record in clusters.read()}) >= windows, PATIENCE)
+        # The clusterer gives way to every other process, and may have its kernels to compile.
+        eventually(lambda: len(ending.windows(self.deployment)) >= windows + LAST_WINDOWS, 4 * PATIENCE)
         self._stop_all()
         ending.check_export(self.deployment, oracle.sieve)
         self.windows = ending.check_windows(self.deployment)

@@ -24,6 +24,13 @@ POISON = [
 ]
 
 
+class Latin1(str):
+    """A header's name that kafka-python sends in this encoding."""
+
+    def encode(self, *_):
+        return super().encode("latin-1")
+
+
 class Load(threading.Thread):
     def __init__(self, deployment, seed, rate):
         super().__init__(daemon=True)
@@ -42,9 +49,12 @@ class Load(threading.Thread):
         except Exception as error:
             self._error = error
 
-    def finish(self):
+    def finish(self, records=0):
+        """Ends with this many more at once."""
         self._finished.set()
         self.join()
+        for _ in range(records):
+            self._send_one()
         self._producer.flush()
         assert self._error is None, repr(self._error)
 
@@ -52,6 +62,8 @@ class Load(threading.Thread):
         for value in POISON:
             self._producer.send(self._topics.documents[0], value)
         self._producer.send(self._topics.profiles, b'{"id": "poison", "must": 7}', b"poison")
+        for topic in self._topics.documents[0], self._topics.profiles, self._topics.feedback:
+            self._producer.send(topic, b'{"id": "header", "text": "wheat"}', b"header", [(Latin1("café"), b"1")])
         self._producer.flush()
 
     def _send_one(self):
