@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import random
 import re
 import sqlite3
+import time
 from contextlib import suppress
 from threading import Thread
 
@@ -15,8 +17,9 @@ from serving import Http, Serve, eventually, run, running_demo, sent_events
 from starsieve import Filter, Library
 from starsieve_agents.cli.demo import sample
 from starsieve_agents.cli.demo.tour import send
+from starsieve_agents.embedded import store
 from starsieve_agents.embedded.backend import EmbeddedBackend
-from starsieve_agents.embedded.store import FILE
+from starsieve_agents.embedded.store import FILE, DataFolder
 from starsieve_agents.pipeline.backend import Unavailable
 from starsieve_agents.pipeline.journal import Erased
 
@@ -87,7 +90,7 @@ def test_unreadable_state_stops_it_rather_than_start_empty(tmp_path, later_forma
 def test_windows_are_clustered_once_across_a_crash_and_an_erasure_reaches_the_disk(tmp_path):
     stories = sample.stories()
     private = {"id": "private", "title": "Quokkagate", "text": "wheat harvest of the quokkagate affair"}
-    with Serve(tmp_path, "--window-pages", 40, "--window", "1h", "--map", "text=body") as server:
+    with Serve(tmp_path, "--window-pages", 40, "--window", "36500d", "--map", "text=body") as server:
 
         def post(documents):
             server.http.ok("POST", "/api/documents", [{**one, "text": None, "body": one["text"]} for one in documents])
@@ -173,6 +176,23 @@ def test_an_erasure_reaches_the_libraries_of_a_stopped_folder(tmp_path):
     asyncio.run(EmbeddedBackend(tmp_path).close())
     assert run("erase", "private", "--data", tmp_path).returncode == 0
     assert len(Library.open(file)) == 5
+
+
+@pytest.mark.parametrize("small", [True, False])
+def test_a_row_that_sqlite_has_moved_leaves_no_copy(tmp_path, monkeypatch, small):
+    """In this order, `secure_delete` and an emptied log leave one word behind."""
+    monkeypatch.setattr(store, "SMALL_FILE_BYTES", 2**30 if small else 0)
+    folder, chance = DataFolder(tmp_path), random.Random(3)
+    sql, words = folder.database.connection, [f"quokka{number:03}x" for number in range(60)]
+    sql.execute("CREATE TABLE rows (position INTEGER PRIMARY KEY, json)")
+    sql.executemany("INSERT INTO rows VALUES (?, ?)", enumerate(word + "r" * chance.randrange(900) for word in words))
+    chance.shuffle(order := list(range(len(words))))
+    for position in order:
+        sql.execute("DELETE FROM rows WHERE position = ?", [position])
+        folder.note_remnants()
+        folder.clear_remnants(time.time() + (0 if small else store.REWRITE_SECONDS))
+        assert words[position].encode() not in b"".join(path.read_bytes() for path in tmp_path.iterdir())
+    folder.close()
 
 
 def test_no_erased_word_lingers_in_the_file(tmp_path):

@@ -6,7 +6,6 @@ from upgrade.captured import reinstated
 from upgrade.over_http import shown
 
 DAMAGED = {"unjudged", "examples", "beacon", "grain", "stars", "watch"}
-JUDGED_A_STAR = {"stars", "paper"}
 LATE = 150  # an entry of the journal, after which only `grain` and `beacon` were saved again
 
 
@@ -20,17 +19,10 @@ def test_the_journal_brings_back_everything(tmp_path, kafka, redis_server):
         with deployment.worker() as worker:
             now = shown(worker.http)
             for name, report in saved["reports"].items():
-                # The history has forgotten an erased document's delivery, and an update may count with its document.
-                documents = {
-                    one["doc_id"] for one in saved["decisions"] if one["profile_id"] == name and one["relevant"]
-                }
-                count = now["reports"][name]["summary"]["deliveries"]
-                assert len(documents) <= count <= report["summary"]["deliveries"], name
-                judged, before = checks.judgements(now["reports"][name]), checks.judgements(report)
-                if name in JUDGED_A_STAR:  # the journal names one document, and this engine finds its star
-                    assert judged[0] == before[0] and len(judged) > 1
-                else:
-                    assert judged == before
+                assert checks.judgements(now["reports"][name]) == checks.judgements(report), name
+                # Its count is rebuilt from the history, which must not know that it got the erased document.
+                erased = name == "grain"
+                assert now["reports"][name]["summary"]["deliveries"] == report["summary"]["deliveries"] - erased, name
             assert checks.holds(now["definitions"], saved["definitions"])
             checks.assert_goes_on(worker.http, saved)
             assert worker.stop() == 0

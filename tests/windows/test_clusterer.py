@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from mfrc.made_up import pages_on, word
 from starsieve.errors import UnreadableState
 from starsieve.text.pages import accept
+from starsieve.windows.publishing import cluster_window
 from starsieve.windows.rules import WindowRules
 from starsieve_agents.pipeline.clusterer.follower import Clusterer
 from starsieve_agents.pipeline.clusterer.options import window_options
@@ -95,6 +96,27 @@ def test_no_window_stops_the_stream():
     odd = [{"id": 1, "text": ""}, {"id": 2, "text": "the of", "url": "http://[", "time": -1e10}]
     messages = follow(Clusterer(WindowRules(60, k=5)), journal(odd, [{"id": 3, "html": "<a href='//['>x</a>"}]))
     assert [message.doc_ids for message in messages] == [[1, 2], [3]]
+
+
+def test_a_window_that_raises_is_set_aside_with_its_cause_and_the_next_goes_on():
+    def failing(window, k, history):
+        if len(window.pages) == 30:
+            raise ZeroDivisionError("no centre")
+        return cluster_window(window, k, history)
+
+    entries = journal(pages_on("ab")[0], pages_on("c", seed=1)[0], pages_on("ab", seed=2)[0])
+    messages, letters, saved = [], [], None
+    for stop in range(1, len(entries) + 1):
+        clusterer = Clusterer(MINUTE, saved, failing)
+        for position in range(clusterer.position or 0, stop):
+            messages += clusterer.apply(position, entries[position])
+            letters += clusterer.dead_letters
+        saved = clusterer.state()
+    assert [(m.window, m.trend) for m in messages] == [(1, "new"), (1, "new"), (2, "steady"), (2, "steady")]
+    assert [letter.cause for letter in letters] == [
+        "the window from 2027-01-15T08:01:00Z to 2027-01-15T08:02:00Z could not be clustered: "
+        "ZeroDivisionError('no centre')"
+    ]
 
 
 def test_another_process_gives_the_same_messages_also_after_it_is_killed():

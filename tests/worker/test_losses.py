@@ -3,10 +3,15 @@
 import random
 from base64 import b64encode
 
+import zstandard
 from kafka import KafkaConsumer, TopicPartition
 from kafka.admin import ConfigResource
 
-from serving import eventually
+from ops.local_site import Site
+from serving import Http, eventually
+from starsieve_agents.connections.secret import Secret
+from starsieve_agents.pipeline.journal import Registered
+from starsieve_agents.worker.registry_copy import cipher_of
 from worker import made_up
 from worker.made_up import beacons, watch
 from worker.oracle import check_against_the_library
@@ -110,6 +115,38 @@ def test_everything_fits_kafkas_default_limit_and_a_refused_write_is_outlived(de
     deployment.empty_redis()  # so the pieces are read again
     assert worker.start().http.ok("GET", "/api/profiles/watcher") == large
     assert decided(deployment, 2) == ["large", "refused"]
+
+
+def test_the_journal_brings_back_sources_destinations_and_keys_and_shows_no_secret(deployment):
+    def copies():
+        entries = deployment.journal().values()
+        return [event.sealed for entry in entries for event in entry.events if isinstance(event, Registered)]
+
+    def listed(path):
+        return worker.http.ok("GET", path)["items"]
+
+    worker = deployment.worker("--allow-private-fetch", token="a-token-for-the-workers").start()
+    kept, revoked = (worker.http.ok("POST", "/api/keys", {"name": name, "role": "viewer"})["key"] for name in "ab")
+    eventually(copies)
+    worker.http.ok("DELETE", "/api/keys/b")
+    with Site({}) as site:
+        worker.http.ok("POST", "/api/sources", {"url": f"{site.url}/feed"})
+        worker.http.ok("PUT", "/api/destinations/hook", {"url": f"{site.url}/quokka"})
+        cipher = cipher_of(Secret(worker.token), deployment.prefix)
+        eventually(lambda: any(b"quokka" in zstandard.decompress(cipher.decrypt(one)[1:]) for one in copies()))
+        worker.kill()
+        deployment.empty_redis()
+        worker.start()
+        eventually(lambda: listed("/api/destinations"))
+        assert [one["url"] for one in listed("/api/sources")] == [f"{site.url}/feed"]
+        assert [Http(worker.url, key).get("/api/profiles").status_code for key in (kept, revoked)] == [200, 401]
+        worker.kill()
+    assert "quokka" not in repr(deployment.journal())
+
+    deployment.empty_redis()
+    worker = deployment.worker(token="a-stranger-to-the-journal").start()
+    assert "under another token" in worker.log
+    assert listed("/api/destinations") == []
 
 
 def test_a_worker_does_not_join_workers_of_another_version(deployment):

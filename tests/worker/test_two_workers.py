@@ -13,6 +13,8 @@ from worker.conftest import QUICK
 from worker.deployment import Deployment
 from worker.faults import crashing
 
+CENTURY = 100 * 365 * 86_400  # a window of an hour would close early whenever the test runs across a full hour
+
 
 def start_two(deployment, *options, **settings):
     workers = [deployment.worker(*options, **settings).launch() for _ in range(2)]
@@ -65,7 +67,7 @@ def test_either_worker_answers_for_every_profile(deployment):
 
 
 def test_each_window_is_published_once_though_its_worker_dies_half_way(deployment, tmp_path):
-    windows = ["--clustering", "--window", "1h", "--window-pages", 100, "--clusters", 4]
+    windows = ["--clustering", "--window", f"{CENTURY}s", "--window-pages", 100, "--clusters", 4]
     workers = start_two(deployment, *windows, program=crashing.PROGRAM, variables={"CRASHES": str(tmp_path)})
     clusters = deployment.tail(deployment.topics.clusters)
     deployment.documents(*made_up.documents(150, seed=1))
@@ -78,7 +80,7 @@ def test_each_window_is_published_once_though_its_worker_dies_half_way(deploymen
     assert leader.wait() == -signal.SIGKILL
     published = [json.loads(record.value) for record in clusters.wait_for(12)]
 
-    oracle = Clusterer(WindowRules(seconds=3600, max_pages=100, k=4))
+    oracle = Clusterer(WindowRules(seconds=CENTURY, max_pages=100, k=4))
     expected = [message for place, entry in deployment.journal().items() for message in oracle.apply(place, entry)]
     assert published == json.loads(msgspec.json.encode(expected))
     assert [window["window"] for window in follower.http.ok("GET", "/api/windows")["items"]] == [3, 2, 1]
@@ -90,6 +92,13 @@ def test_each_window_is_published_once_though_its_worker_dies_half_way(deploymen
     follower.start()
     deployment.documents(*made_up.documents(101, seed=3))
     assert [json.loads(record.value)["window"] for record in clusters.wait_for(16)[12:]] == [4] * 4
+
+    # A window over which the clusterer always dies is set aside.
+    (tmp_path / f"crash-{follower.process.pid}-clustering").touch()
+    deployment.documents({"id": "fatal", "text": "wheat"}, *made_up.documents(250, seed=4), partition=0)
+    (letter,) = deployment.tail(deployment.topics.dead_letters).wait_for(1)
+    assert b"could not be clustered" in dict(letter.headers)["cause"]
+    assert [json.loads(record.value)["window"] for record in clusters.wait_for(20)[16:20]] == [5] * 4
 
 
 def test_a_worker_without_a_shard_still_serves_the_api(tmp_path, kafka, redis_server, prefix):

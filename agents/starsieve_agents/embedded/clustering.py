@@ -53,13 +53,23 @@ class ClusteringThread:
                 if messages:
                     self._backend.metrics.clustering_seconds.observe(time.monotonic() - start)
                     self._backend.metrics.windows.inc(len({message.window for message in messages}))
-                if messages or start - saved > SNAPSHOT_SECONDS:
+                if messages or clusterer.dead_letters or start - saved > SNAPSHOT_SECONDS:
                     with self._store.database.transaction():
                         self._backend.history.add_clusters(messages)
+                        self._backend.history.add_dead_letters(clusterer.dead_letters)
                         self._store.advance("clusterer", clusterer.oldest_needed or 0, clusterer.state())
+                    self._backend.metrics.dead_letters.inc(len(clusterer.dead_letters))
                     saved = start
                 for event in entry.events:
-                    if isinstance(event, Erased):  # its window may have been under way when it was erased
-                        self._backend.history.drop_from_clusters(str(event.doc_id))
+                    if isinstance(event, Erased):
+                        self._erase(str(event.doc_id))
             self._backend.owner.progress.open_window = clusterer.open_window
             self._backend.owner.watchdog.complain("clusterer", None)
+
+    def _erase(self, doc_id: str) -> None:
+        """Its window may have been under way when it was erased."""
+        with self._store.database.transaction() as sql:
+            before = sql.total_changes
+            self._backend.history.drop_from_clusters(doc_id)
+            if sql.total_changes > before:
+                self._store.note_remnants()

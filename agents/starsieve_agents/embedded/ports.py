@@ -64,7 +64,7 @@ class SqliteStateStore:
         return states
 
     async def save(self, snapshot: Snapshot) -> None:
-        def write(sql: Connection) -> bool:
+        def write(sql: Connection) -> None:
             for owner, parts in [(COMMON, difference(self._common, snapshot.common)), *snapshot.changes[0]]:
                 if parts is None:
                     sql.execute("DELETE FROM parts WHERE profile = ?", [owner])
@@ -74,11 +74,11 @@ class SqliteStateStore:
                     else:
                         sql.execute("REPLACE INTO parts VALUES (?, ?, ?)", [owner, name, part])
             self._folder.advance("decider", snapshot.position)
-            return self._erase_from_journal(sql, snapshot.position)
+            self._erase_from_journal(sql, snapshot.position)
 
         with self._metrics.snapshot_seconds.time():
-            if await self._folder.transact(write):
-                await asyncio.to_thread(self._folder.empty_log)
+            await self._folder.transact(write)
+            await asyncio.to_thread(self._folder.clear_remnants, time.time())
         self._common, self._saved_at = snapshot.common, time.time()
         self._metrics.snapshot_time.set(self._saved_at)
 
@@ -88,7 +88,7 @@ class SqliteStateStore:
     def saved_at(self, shard: int) -> float | None:
         return self._saved_at
 
-    def _erase_from_journal(self, sql: Connection, end: int) -> bool:
+    def _erase_from_journal(self, sql: Connection, end: int) -> None:
         """Entries before the snapshot serve the clusterer alone. It cuts by count, so an empty page takes the place."""
         erased = {
             doc_id for (doc_id,) in sql.execute("DELETE FROM erasures WHERE position <= ? RETURNING doc_id", [end])
@@ -106,7 +106,8 @@ class SqliteStateStore:
                 if kept != entry.events:
                     scrubbed = pack(Entry(entry.time, list(kept)), compress=True)
                     sql.execute("UPDATE journal SET entry = ? WHERE position = ?", [scrubbed, position])
-        return bool(erased)
+        if erased:
+            self._folder.note_remnants()
 
 
 class SqliteOutput:

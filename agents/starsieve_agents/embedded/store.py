@@ -1,7 +1,10 @@
 """The data folder: one SQLite file that holds the journal, the snapshot and the history."""
 
 import asyncio
+import logging
+import math
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -13,6 +16,8 @@ from starsieve_agents.pipeline.ports import Journalled, Unavailable
 FILE = "starsieve.sqlite3"
 VERSION = 2
 READ_ENTRIES = 16
+SMALL_FILE_BYTES = 64 * 2**20  # it is rewritten in a fraction of a second
+REWRITE_SECONDS = 600  # a larger one waits this long, so that a run of erasures costs one pause
 
 SETTINGS = """
     PRAGMA locking_mode = EXCLUSIVE;  -- held until the process ends, however it ends
@@ -28,6 +33,7 @@ TABLES = f"""
     CREATE TABLE IF NOT EXISTS parts (profile TEXT, name TEXT, part BLOB NOT NULL, PRIMARY KEY (profile, name));
     CREATE TABLE IF NOT EXISTS readers (name TEXT PRIMARY KEY, position INTEGER NOT NULL, state BLOB);
     CREATE TABLE IF NOT EXISTS erasures (doc_id TEXT NOT NULL, position INTEGER NOT NULL);  -- still in the journal
+    CREATE TABLE IF NOT EXISTS remnants (due REAL NOT NULL);  -- when to rewrite the file, after an erasure
     INSERT OR IGNORE INTO readers VALUES ('decider', 0, NULL);
     INSERT OR IGNORE INTO readers VALUES ('output', ({JOURNAL_END}), NULL);  -- version 1 stored output with its entry
     PRAGMA user_version = {VERSION};
@@ -36,6 +42,7 @@ TABLES = f"""
 
 JournalUser = Literal["decider", "output", "clusterer"]
 Result = TypeVar("Result")
+log = logging.getLogger(__name__)
 
 
 class DataFolder:
@@ -43,6 +50,7 @@ class DataFolder:
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._log_has_remnants = True  # the last process may have been killed before it could clear them
         try:
             self.database = Database(folder / FILE)
             sql = self.database.connection
@@ -92,11 +100,37 @@ class DataFolder:
             sql.execute("REPLACE INTO readers VALUES (?, ?, ?)", [name, position, state])
             sql.execute("DELETE FROM journal WHERE position < (SELECT min(position) FROM readers)")
 
-    def empty_log(self) -> None:
-        """SQLite's write-ahead log keeps old copies of changed pages until this."""
+    def note_remnants(self) -> None:
+        """Call it in the transaction that erases something."""
+        with self.database.transaction() as sql:
+            (size,) = sql.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()
+            sql.execute("INSERT INTO remnants VALUES (?)", [time.time() + REWRITE_SECONDS * (size > SMALL_FILE_BYTES)])
+            self._log_has_remnants = True
+
+    def clear_remnants(self, now: float) -> None:
+        """Erased rows outlast `secure_delete` in two places.
+
+        The write-ahead log keeps old pages until it is truncated. And a row that SQLite once moved to balance its
+        pages may have left a copy in the unused middle of the old page, which only a rewrite of the file clears.
+        """
         with self.database.lock:
-            self.database.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            sql = self.database.connection
+            try:
+                if sql.execute("SELECT min(due) <= ? FROM remnants", [now]).fetchone()[0]:
+                    self._log_has_remnants = True
+                    self._rewrite(sql)
+                if self._log_has_remnants:
+                    sql.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                    self._log_has_remnants = False
+            except sqlite3.Error as error:
+                log.error("Erased text may remain in unused parts of the data file, until a later attempt: %s", error)
+
+    def _rewrite(self, sql: sqlite3.Connection) -> None:
+        sql.execute("UPDATE remnants SET due = ?", [time.time() + REWRITE_SECONDS])  # in case the disk has no room
+        sql.execute("VACUUM")
+        sql.execute("DELETE FROM remnants")
 
     def close(self) -> None:
         with self.database.lock:
+            self.clear_remnants(math.inf)
             self.database.connection.close()

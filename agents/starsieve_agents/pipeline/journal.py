@@ -81,7 +81,13 @@ class Tick(_Event, tag="tick"):
     """The input sent before the entry's time has been journalled. Time passes only by ticks, so not in a backlog."""
 
 
-Event = Arrived | ProfilePut | ProfileDeleted | ProfileImported | Judged | Erased | Rejected | Tick
+class Registered(_Event, tag="registry"):
+    """Changes of sources, destinations or keys. No decision depends on them."""
+
+    sealed: bytes
+
+
+Event = Arrived | ProfilePut | ProfileDeleted | ProfileImported | Judged | Erased | Rejected | Tick | Registered
 EDITS = (ProfilePut, ProfileDeleted, ProfileImported)
 
 

@@ -22,10 +22,12 @@ async def run_on_leader(backend: Backend, services: Mapping[str, Service]) -> No
             await asyncio.sleep(CHECK_SECONDS)
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(_keep_running(name, service, backend)) for name, service in services.items()]
-            while backend.leads():
-                await asyncio.sleep(CHECK_SECONDS)
-            while running := [task for task in tasks if task.cancel()]:  # a client library may swallow a cancellation
-                await asyncio.wait(running, timeout=CHECK_SECONDS)
+            try:
+                while backend.leads():
+                    await asyncio.sleep(CHECK_SECONDS)
+            finally:
+                while running := [task for task in tasks if task.cancel()]:  # a library may swallow a cancellation
+                    await asyncio.wait(running, timeout=CHECK_SECONDS)
 
 
 async def _keep_running(name: str, service: Service, backend: Backend) -> None:

@@ -33,13 +33,14 @@ from starsieve_agents.pipeline.registry.redis import RedisRegistry
 from starsieve_agents.pipeline.services import run_on_leader
 from starsieve_agents.worker import preflight
 from starsieve_agents.worker.agents.app import declare_agents, profiles_table
-from starsieve_agents.worker.agents.clusterer import keep_clustering
+from starsieve_agents.worker.agents.clusterer import ClustererProcess
 from starsieve_agents.worker.agents.ingest import Intake
 from starsieve_agents.worker.agents.offsets import FirstStart, GroupOffsets, first_starts
 from starsieve_agents.worker.compat.faust_internals import WorkerApp
 from starsieve_agents.worker.history.cache import TopicHistory
 from starsieve_agents.worker.queries.backend import WorkerBackend
 from starsieve_agents.worker.queries.peers import Peers
+from starsieve_agents.worker.registry_copy import RegistryCopy
 from starsieve_agents.worker.settings import WorkerSettings
 from starsieve_agents.worker.shards.output import KafkaOutput
 from starsieve_agents.worker.topics import clients
@@ -106,6 +107,8 @@ class Worker:
             asyncio.get_running_loop().add_signal_handler(number, self._end)
         self._owner.watchdog.watch(_exit_with, unless=self._store.holds_last_copy)
         self._owner.watchdog.guard_the_interpreter()
+        if http.token:
+            self._spawn(RegistryCopy(self._registry, self._owner, http.token, self._settings.topics.prefix).keep())
         deciding = self._spawn(self._owner.run())
         for work in (
             self._run_faust(),
@@ -115,7 +118,7 @@ class Worker:
         ):
             self._spawn(work)
         self._spawn(self._history.keep())
-        clusterer = {"Clustering": partial(keep_clustering, self._settings, windows)} if windows else {}
+        clusterer = {"Clustering": ClustererProcess(self._settings, windows).run} if windows else {}
         followers = [
             self._spawn(self._intake.keep_offsets()),
             self._spawn(run_on_leader(backend, services(http) | clusterer)),

@@ -28,8 +28,8 @@ def cluster_window(window: Window, k: int | None, history: History) -> tuple[lis
         messages += [
             ClusterMessage(
                 window=history.window,
-                window_start=_iso(window.start),
-                window_end=_iso(window.end),
+                window_start=iso_time(window.start),
+                window_end=iso_time(window.end),
                 window_pages=len(window.pages),
                 window_clusters=len(topics),
                 cluster_id=tracked.id,
@@ -63,5 +63,5 @@ def _parts(members: Sequence[Page]) -> list[list[Page]]:
     return parts
 
 
-def _iso(seconds: float) -> str:
+def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")

@@ -1,7 +1,8 @@
 """The `starsieve` command, but it kills itself just after commit step N once the file `crash-PID-N` exists.
 
 It looks in the folder $CRASHES. The steps are numbered as in docs/guarantees.md. With the file `crash-PID-window`, the
-worker and its clusterer die between sending a window and committing it.
+worker and its clusterer die between sending a window and committing it. With `crash-PID-clustering`, the clusterer
+alone dies over any window that holds the page `fatal`.
 """
 
 import inspect
@@ -60,9 +61,15 @@ def main():
 
 
 def watch_the_clusterer():
+    from starsieve_agents.worker.agents import windows
     from starsieve_agents.worker.shards.publisher import Transactions
 
-    send = Transactions._send
+    send, cluster = Transactions._send, windows.cluster_window
+
+    def cluster_or_die(window, *arguments):
+        if armed(os.getppid(), "clustering") and any(page.id == "fatal" for page in window.pages):
+            os.kill(os.getpid(), signal.SIGKILL)
+        return cluster(window, *arguments)
 
     async def send_and_die(publisher, output):
         await send(publisher, output)
@@ -70,7 +77,7 @@ def watch_the_clusterer():
             os.kill(os.getppid(), signal.SIGKILL)
             os.kill(os.getpid(), signal.SIGKILL)
 
-    Transactions._send = send_and_die
+    Transactions._send, windows.cluster_window = send_and_die, cluster_or_die
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from starsieve_agents.pipeline.journal import (
     Gap,
     Judged,
     ProfileDeleted,
+    Registered,
     fingerprint,
     unpack,
 )
@@ -36,11 +37,12 @@ class EventFailed(Exception):
 
 @dataclass
 class Turn:
-    """What some entries gave. But for `forgettings`, what was published before is left out."""
+    """What some entries gave. But for `forgettings` and `registered`, what was published before is left out."""
 
     position: int
     output: dict[int, list[Decided]] = field(default_factory=dict)
     forgettings: list[Forgetting] = field(default_factory=list)
+    registered: list[bytes] = field(default_factory=list)
     erased: list[str] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     funnel: FunnelCounts = field(default_factory=FunnelCounts)
@@ -83,6 +85,7 @@ class Cohort:
                 if position - 1 in suspect:
                     raise
                 raise EventFailed(positions) from error
+            turn.registered += [event.sealed for event in entry.events if type(event) is Registered]
             gaps, self._gaps = self._gaps, []
             if position > min(published.values()):
                 self._count(turn, entry, before)

@@ -65,6 +65,7 @@ class ShardOwner:
         self.saved = 0  # the position of the last snapshot
         self.history: History | None = None  # what was published, for a replay after an upgrade
         self.erase_elsewhere: Callable[[str], None] | None = None  # given a document's id; may block
+        self.on_registered: Callable[[bytes], None] = lambda sealed: None
         self._pending: dict[int, PendingOutput] = {}
         self._engine = ThreadPoolExecutor(1, "engine")
         self._deciding, self._taking_over = watchdog.duty("deciding"), watchdog.duty("taking over shards")
@@ -222,6 +223,8 @@ class ShardOwner:
         if turn.forgettings:
             await self._output.forget(turn.forgettings)
         await self.pass_on_erasures(turn.erased)
+        for sealed in turn.registered:
+            self.on_registered(sealed)
         if turn.position - 1 in self._suspect:
             self.save_soon()  # so that no later replay has to find the event again
         if cohort.earlier and turn.position >= replay_end:

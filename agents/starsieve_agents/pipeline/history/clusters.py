@@ -76,6 +76,7 @@ def _without(doc_id: str, json: bytes) -> bytes:
             cluster,
             doc_ids=[cluster.doc_ids[index] for index in kept],
             titles=[cluster.titles[index] for index in kept],
+            keywords=cluster.keywords if kept or cluster.parts > 1 else [],  # they were this document's own words
             typical=[page for page in cluster.typical if str(page.id) != doc_id],
         )
     )

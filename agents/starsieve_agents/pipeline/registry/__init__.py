@@ -1,1 +1,1 @@
-"""The registry: a small store for what must not be in the journal, such as sources, destinations and keys."""
+"""The registry: a small store for what no decision depends on, such as sources, destinations and keys."""

@@ -79,6 +79,19 @@ class Registry(ABC):
         """Replace a value by a function of it, with no other write in between. `change` may run twice, or raise."""
         await self._commit(lambda: self._changes(table, {key: change(self._value(table, key))}))
 
+    @property
+    def changes(self) -> int:
+        """Grows with each change of any table."""
+        return self._revisions.total()
+
+    def entries(self) -> Entries:
+        """All that this process has seen, deleted ones too."""
+        return {(name, key): entry for name, table in self._tables.items() for key, entry in table.items()}
+
+    async def restore(self, entries: Entries) -> None:
+        """Store those that are later than what is held."""
+        await self._commit(lambda: {place: entry for place, entry in entries.items() if entry > self._entry(place)})
+
     @abstractmethod
     async def refresh(self) -> None:
         """Learn what other processes have written."""

@@ -115,7 +115,7 @@ class RedisRegistry(Registry):
         for table in self._tables.values():
             for key in [key for key, entry in table.items() if not entry.packed and entry.version < oldest]:
                 del table[key]
-        held = {(name, key): entry for name, table in self._tables.items() for key, entry in table.items()}
+        held = self.entries()
         owed = {place: entry for place, entry in held.items() if entry != stored.get(place)}
         return owed, [place for place in stored if place not in held]
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,21 +11,25 @@ from aiokafka import TopicPartition
 from msgspec import Struct, json
 from redis import RedisError
 
-from starsieve.windows.messages import ClusterMessage, OpenWindow
+from starsieve.errors import StarsieveError
+from starsieve.windows.cutter import Cursor, Window
+from starsieve.windows.messages import ClusterMessage
+from starsieve.windows.publishing import cluster_window
 from starsieve.windows.rules import WindowRules
 from starsieve.windows.tracking import History
 from starsieve_agents.pipeline.clusterer.follower import Clusterer, ClustererState
+from starsieve_agents.pipeline.dead_letters import DeadLetter
 from starsieve_agents.pipeline.journal import Entry, pack, unpack
 from starsieve_agents.pipeline.ports import Expired
+from starsieve_agents.worker.agents.window_reports import Clustered, Report, Working
 from starsieve_agents.worker.settings import WorkerSettings
+from starsieve_agents.worker.shards.output import letter_records
 from starsieve_agents.worker.shards.publisher import TimedRecords, Transactions
 from starsieve_agents.worker.topics.catalogue import Catalogue
 from starsieve_agents.worker.topics.clients import KafkaRecord
 from starsieve_agents.worker.topics.journal import KafkaJournal
 
 GATHER_SECONDS = 0.25
-
-Report = Callable[[float | OpenWindow | None], None]  # takes the seconds that a window took, or the one now open
 
 log = logging.getLogger(__name__)
 
@@ -41,8 +45,17 @@ class WindowPublisher:
     _publisher: Transactions
     _clusterer: Clusterer
 
-    def __init__(self, settings: WorkerSettings, rules: WindowRules, catalogue: Catalogue, report: Report):
+    def __init__(
+        self,
+        settings: WorkerSettings,
+        rules: WindowRules,
+        catalogue: Catalogue,
+        report: Callable[[Report], None],
+        fatal: Collection[Cursor],
+    ) -> None:
+        """`fatal` has the last pages of the windows over which earlier processes kept dying."""
         self._settings, self._rules, self._catalogue, self._report = settings, rules, catalogue, report
+        self._fatal, self._limits = fatal, dict[str, int]()
         self._journal = KafkaJournal(catalogue, settings.topics.journal)
         self._redis: Any = settings.redis.connect_async()
         self._key = f"{settings.topics.prefix}:clusterer"
@@ -51,11 +64,13 @@ class WindowPublisher:
     async def run(self) -> None:
         """For ever, or until it is fenced."""
         kafka, topics = self._settings.kafka, self._settings.topics
-        limits = {topics.clusters: await self._catalogue.record_limit(topics.clusters)}
+        outputs = topics.clusters, topics.dead_letters
+        self._limits = limits = {topic: await self._catalogue.record_limit(topic) for topic in outputs}
         self._publisher = await Transactions.take_over(kafka, f"{topics.prefix}-clusterer", topics.journal, limits)
         stored = await self._redis.get(self._key)
         saved = unpack(stored, SavedClusterer) if stored else None
-        self._clusterer = Clusterer(self._rules, saved.state if saved and saved.journal == self._journal.id else None)
+        state = saved.state if saved and saved.journal == self._journal.id else None
+        self._clusterer = Clusterer(self._rules, state, self._cluster)
         published, position = self._publisher.position or 0, self._clusterer.position or 0
         while True:
             try:
@@ -66,21 +81,34 @@ class WindowPublisher:
             for record in records:
                 started, position = time.monotonic(), record.position + 1
                 messages = await asyncio.to_thread(self._clusterer.apply, record.position, unpack(record.entry, Entry))
-                if messages and position > published:
-                    await self._commit(messages, position)
+                if (messages or self._clusterer.dead_letters) and position > published:
+                    await self._commit(position, messages, letters := self._clusterer.dead_letters)
                     windows = {one.window for one in messages}
-                    for _ in windows:
-                        self._report((time.monotonic() - started) / len(windows))
+                    self._report(Clustered(len(windows), len(letters), time.monotonic() - started))
             if position >= published and time.monotonic() > self._saved_at + self._settings.snapshot_seconds:
-                await self._commit([], position)
+                await self._commit(position)
             if position >= self._journal.end:
                 self._report(self._clusterer.open_window)
                 await asyncio.sleep(GATHER_SECONDS)
 
-    async def _commit(self, messages: list[ClusterMessage], position: int) -> None:
-        output: list[KafkaRecord] = [(str(one.cluster_id).encode(), json.encode(one), []) for one in messages]
+    def _cluster(self, window: Window, k: int | None, history: History) -> tuple[list[ClusterMessage], History]:
+        if window.last in self._fatal:
+            raise StarsieveError("the process dies over it, as it does when memory runs out")
+        self._report(Working(window.last))
+        try:
+            return cluster_window(window, k, history)
+        finally:
+            self._report(Working(None))
+
+    async def _commit(
+        self, position: int, messages: Sequence[ClusterMessage] = (), letters: Sequence[DeadLetter] = ()
+    ) -> None:
+        topics, now = self._settings.topics, time.time()
+        clusters: list[KafkaRecord] = [(str(one.cluster_id).encode(), json.encode(one), []) for one in messages]
+        refusals = letter_records(letters, self._limits[topics.dead_letters])
         self._publisher.note = self._counters()
-        await self._publisher.publish([TimedRecords(self._settings.topics.clusters, time.time(), output)], position)
+        output = TimedRecords(topics.clusters, now, clusters), TimedRecords(topics.dead_letters, now, refusals)
+        await self._publisher.publish(output, position)
         self._saved_at = time.monotonic()
         with suppress(RedisError):  # the shards' store reports it, and the next save mends it
             await self._redis.set(self._key, pack(SavedClusterer(self._journal.id, self._clusterer.state())))
@@ -95,6 +123,7 @@ class WindowPublisher:
         log.warning("The journal has expired up to entry %d; windows go on from there", position)
         if self._publisher.note not in ("", self._counters()):
             window, last_id = map(int, self._publisher.note.split())
-            self._clusterer = Clusterer(self._rules, pack(ClustererState(history=History(window, last_id))))
+            state = pack(ClustererState(history=History(window, last_id)))
+            self._clusterer = Clusterer(self._rules, state, self._cluster)
             return max(position, self._publisher.position or 0)
         return position

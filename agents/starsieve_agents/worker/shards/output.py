@@ -8,6 +8,7 @@ from aiokafka.errors import ProducerFenced
 from msgspec.structs import replace
 
 from starsieve.messages import Decision
+from starsieve_agents.pipeline.dead_letters import DeadLetter
 from starsieve_agents.pipeline.ports import Decided, Fenced, Forgetting
 from starsieve_agents.worker.history.log import history_records
 from starsieve_agents.worker.settings import WorkerSettings
@@ -75,12 +76,14 @@ class ShardPublisher:
             yield TimedRecords(
                 topics.history, decided.time, history_records(decisions, encoded, decided.pages.values())
             )
-        if letters := [letter.within(self._limits[topics.dead_letters]) for letter in decided.dead_letters]:
-            yield TimedRecords(
-                topics.dead_letters,
-                decided.time,
-                [(one.original.key, one.original.value, one.headers()) for one in letters],
-            )
+        if decided.dead_letters:
+            records = letter_records(decided.dead_letters, self._limits[topics.dead_letters])
+            yield TimedRecords(topics.dead_letters, decided.time, records)
+
+
+def letter_records(letters: Sequence[DeadLetter], limit: int) -> list[KafkaRecord]:
+    fitting = (letter.within(limit) for letter in letters)
+    return [(one.original.key, one.original.value, one.headers()) for one in fitting]
 
 
 def _shortened(decision: Decision) -> bytes:
