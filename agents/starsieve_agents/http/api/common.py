@@ -1,13 +1,15 @@
 """What the routes share: their parameters, bodies and pages."""
 
+import asyncio
 import codecs
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 from litestar import Request
 from litestar.di import NamedDependency
+from litestar.exceptions import ClientException
 from litestar.params import PathParameter, QueryParameter, SkipValidation
 from msgspec import Struct
 
@@ -78,6 +80,24 @@ def all_or_nothing(backend: Backend, kind: Kind, given: Sequence[Record]) -> lis
         except InvalidInput as error:
             raise InvalidInput(f"item {index}: {error}" if len(given) > 1 else str(error)) from None
     return events
+
+
+async def while_wanted(request: AnyRequest, work: Awaitable[Shape]) -> Shape:
+    """The work is cancelled when the caller hangs up, as a browser does on Cancel."""
+
+    async def hung_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    working, waiting = asyncio.ensure_future(work), asyncio.create_task(hung_up())
+    try:
+        await asyncio.wait([working, waiting], return_when=asyncio.FIRST_COMPLETED)
+        if waiting.done():
+            raise ClientException("the request was cancelled")
+        return working.result()
+    finally:
+        working.cancel()
+        waiting.cancel()
 
 
 def address_guard(settings: HttpSettings) -> Guard | None:

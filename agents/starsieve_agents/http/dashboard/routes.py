@@ -3,17 +3,18 @@
 import mimetypes
 from pathlib import Path
 
-from litestar import MediaType, Response, get
+from litestar import MediaType, Response, Router, get
 from litestar.datastructures import CacheControlHeader
 from litestar.static_files import create_static_files_router
 from litestar.types import ControllerRouterHandler
 
 from starsieve_agents.http.access.roles import Need
 from starsieve_agents.http.dashboard import reading
-from starsieve_agents.http.dashboard.files import files_route
+from starsieve_agents.http.dashboard.files import send_files
 from starsieve_agents.http.dashboard.policy import page_headers
 from starsieve_agents.http.dashboard.settings import DashboardSettings
 from starsieve_agents.http.dashboard.topics import organise, traces
+from starsieve_agents.http.organiser.forms import form_dependencies
 from starsieve_agents.http.organiser.routes import library_routes
 
 HERE = Path(__file__).parent
@@ -33,4 +34,5 @@ def routes(settings: DashboardSettings) -> list[ControllerRouterHandler]:
         mimetypes.add_type(kind, suffix)
     fresh = CacheControlHeader(no_cache=True)  # modules of two versions must never meet
     assets = create_static_files_router("/assets", [HERE / "assets"], cache_control=fresh, opt={"needs": Need.READ})
-    return [page, assets, organise, traces, *reading.ROUTES, files_route(), library_routes(settings)]
+    uploading = Router("/", route_handlers=[send_files, library_routes(settings)], dependencies=form_dependencies())
+    return [page, assets, organise, traces, *reading.ROUTES, uploading]

@@ -4,7 +4,7 @@ import asyncio
 from typing import Annotated
 
 from litestar import get, post
-from litestar.params import QueryParameter
+from litestar.params import JSONBody, QueryParameter
 from litestar.status_codes import HTTP_200_OK
 from msgspec import Meta, Struct
 
@@ -42,7 +42,7 @@ class TracedWindow(Struct):
 
 
 @post("/api/topics", status_code=HTTP_200_OK, sync_to_thread=True, tags=["Organiser"], needs=Need.READ)
-def organise(data: Question) -> Organised:
+def organise(data: JSONBody[Question]) -> Organised:
     """Organise documents without keeping them. The same documents give the same topics on every worker."""
     library = Library(data.documents)
     return Organised(library.view(data.path), library.titles(data.path).items)

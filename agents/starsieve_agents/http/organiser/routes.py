@@ -1,15 +1,13 @@
 """The organiser over HTTP."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
-from typing import Annotated, Any, TypeVar
+from collections.abc import Sequence
+from typing import Annotated
 
 from litestar import Controller, Router, delete, get, post, put
-from litestar.datastructures import UploadFile
 from litestar.di import NamedDependency, Provide
-from litestar.enums import RequestEncodingType
 from litestar.exceptions import ClientException
-from litestar.params import Body, FromPath, FromQuery, QueryParameter, SkipValidation
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter, RawBody, SkipValidation
 from litestar.response import File
 from litestar.status_codes import HTTP_200_OK, HTTP_204_NO_CONTENT, HTTP_409_CONFLICT
 from msgspec import Meta, Struct
@@ -24,24 +22,17 @@ from starsieve_agents.connections.private import is_public
 from starsieve_agents.http.access.accounts import slot_of
 from starsieve_agents.http.access.ownership import caller_of
 from starsieve_agents.http.access.roles import Need
-from starsieve_agents.http.api.common import AnyRequest, Limit
+from starsieve_agents.http.api.common import AnyRequest, Limit, while_wanted
 from starsieve_agents.http.dashboard.settings import DashboardSettings
+from starsieve_agents.http.organiser.forms import Files, TheOptions, TheUploads, read_form
 from starsieve_agents.http.organiser.shelf import Listed, Shelf
-from starsieve_agents.http.organiser.uploads import UPLOAD_BYTES, UPLOAD_FILES, Options, Uploads, open_upload
-from starsieve_agents.sources.files.choices import DateStyle, Format
+from starsieve_agents.http.organiser.uploads import UPLOAD_BYTES, open_upload
 from starsieve_agents.sources.files.problems import Problem, Problems
 from starsieve_agents.sources.web.crawler import Limits, crawl
 from starsieve_agents.sources.web.search import MOST_RESULTS, search
 
-Result = TypeVar("Result")
-
-TheUploads = NamedDependency[SkipValidation[Uploads]]
 TheShelf = NamedDependency[SkipValidation[Shelf]]
 Settings = NamedDependency[SkipValidation[DashboardSettings]]
-# The parser refuses a form of more parts without saying why, so the route has a lower limit of its own.
-Files = Annotated[
-    dict[str, Any], Body(media_type=RequestEncodingType.MULTI_PART, multipart_form_part_limit=10 * UPLOAD_FILES)
-]
 TopicPath = Annotated[str, QueryParameter(description="Topic numbers joined by dots, such as 2.1; empty for the top.")]
 
 
@@ -82,7 +73,7 @@ class LibraryRoutes(Controller):
     path = "/{name:str}"
 
     @put(status_code=HTTP_204_NO_CONTENT, sync_to_thread=True, request_max_body_size=UPLOAD_BYTES, needs=Need.WRITE)
-    def create(self, shelf: TheShelf, request: AnyRequest, name: FromPath[str], body: bytes) -> None:
+    def create(self, shelf: TheShelf, request: AnyRequest, name: FromPath[str], body: RawBody) -> None:
         """New, with an empty body; or open a saved library, with its file as the body."""
         is_file = body or request.content_type[0] in ("application/octet-stream", "application/gzip")
         shelf.create(name, open_upload(body) if is_file else Library())
@@ -132,38 +123,28 @@ class LibraryRoutes(Controller):
         uploads: TheUploads,
         name: FromPath[str],
         data: Files,
-        format: FromQuery[Format | None] = None,
-        encoding: FromQuery[str | None] = None,
-        dates: FromQuery[DateStyle | None] = None,
-        text: Annotated[str | None, QueryParameter(description="The column or key that holds the text.")] = None,
+        options: TheOptions,
         replace: Annotated[bool, QueryParameter(description="A document replaces the one with its id.")] = False,
     ) -> Outcome:
         shelf.file(name)
-        parts = [part for named in data.values() for part in (named if isinstance(named, list) else [named])]
-        if not parts or not all(isinstance(part, UploadFile) for part in parts):
-            raise InvalidInput("send one or more files, and nothing else, as a multipart form")
-        if len(parts) > UPLOAD_FILES:
-            raise InvalidInput(f"these are {len(parts):,} files; add up to {UPLOAD_FILES:,} at a time")
-        files = [(file.filename, await file.read()) for file in parts]
-        reading = asyncio.to_thread(uploads.read, files, Options(format, encoding, dates, text))
-        return await _add(shelf, name, *await _while_wanted(request, reading), replace)
+        return await _add(shelf, name, *await read_form(request, uploads, data, options), replace)
 
     @post("/web", status_code=HTTP_200_OK, needs=Need.WRITE)
     async def add_from_web(
-        self, request: AnyRequest, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: FromWeb
+        self, request: AnyRequest, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: JSONBody[FromWeb]
     ) -> Outcome:
         shelf.file(name)  # fetch nothing for a library that is not there
-        return await _add(shelf, name, *await _while_wanted(request, _fetch(chosen, data.urls, data)), replace=True)
+        return await _add(shelf, name, *await while_wanted(request, _fetch(chosen, data.urls, data)), replace=True)
 
     @post("/websearch", status_code=HTTP_200_OK, needs=Need.WRITE)
     async def add_websearch(
-        self, request: AnyRequest, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: Websearch
+        self, request: AnyRequest, shelf: TheShelf, chosen: Settings, name: FromPath[str], data: JSONBody[Websearch]
     ) -> Outcome:
         shelf.file(name)
-        return await _add(shelf, name, *await _while_wanted(request, _search(chosen, data)), replace=True)
+        return await _add(shelf, name, *await while_wanted(request, _search(chosen, data)), replace=True)
 
     @post("/remove", status_code=HTTP_204_NO_CONTENT, sync_to_thread=True, needs=Need.WRITE)
-    def remove_cluster(self, shelf: TheShelf, name: FromPath[str], data: Removal) -> None:
+    def remove_cluster(self, shelf: TheShelf, name: FromPath[str], data: JSONBody[Removal]) -> None:
         with shelf.using(name) as library:
             topic = library.topic(data.path)
             if (topic.size, str(topic.typical.id)) != (data.size, str(data.typical)):
@@ -183,7 +164,6 @@ def list_libraries(shelf: TheShelf, chosen: Settings) -> Libraries:
 
 def library_routes(settings: DashboardSettings) -> Router:
     common = settings.libraries and Shelf(settings.libraries)
-    reading = Uploads()
 
     async def shelf(request: AnyRequest) -> Shelf:
         if not common:
@@ -194,31 +174,10 @@ def library_routes(settings: DashboardSettings) -> Router:
     async def chosen() -> DashboardSettings:
         return settings
 
-    async def uploads() -> Uploads:
-        return reading
-
-    given = {"shelf": Provide(shelf), "uploads": Provide(uploads), "chosen": Provide(chosen)}
+    given = {"shelf": Provide(shelf), "chosen": Provide(chosen)}
     return Router(
         "/api/libraries", route_handlers=[list_libraries, LibraryRoutes], dependencies=given, tags=["Organiser"]
     )
-
-
-async def _while_wanted(request: AnyRequest, work: Awaitable[Result]) -> Result:
-    """The work is cancelled when the caller hangs up, as a browser does on Cancel."""
-
-    async def hung_up() -> None:
-        while (await request.receive())["type"] != "http.disconnect":
-            pass
-
-    working, waiting = asyncio.ensure_future(work), asyncio.create_task(hung_up())
-    try:
-        await asyncio.wait([working, waiting], return_when=asyncio.FIRST_COMPLETED)
-        if waiting.done():
-            raise ClientException("the request was cancelled")
-        return working.result()
-    finally:
-        working.cancel()
-        waiting.cancel()
 
 
 async def _search(settings: DashboardSettings, asked: Websearch) -> tuple[list[Page], Problems]:
