@@ -7,6 +7,10 @@ def test_the_demo_has_a_library_a_query_german_stories_and_a_digest():
     with running_demo(pause=600) as (_, shown):
         assert re.search(r"strikes .* Rail workers call a three-day strike +strike, rail", shown)
         assert re.search(r"strom .* Strompreise sinken dank starkem Wind +Strom", shown)
+        before, after = map(int, re.search(r"Unwanted stories +(\d+) delivered +(\d+) delivered", shown).groups())
+        assert after <= before // 2
+        wanted, kept = map(int, re.search(r"Wanted stories, of (\d+) +\d+ delivered +(\d+) ", shown).groups())
+        assert kept > 0.6 * wanted
         assert "a library of all 96 stories" in shown
 
         url, preview = re.search(r"(http://\S+)(/api/\S+)", shown).groups()

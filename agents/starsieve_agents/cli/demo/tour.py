@@ -3,7 +3,7 @@
 import asyncio
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from rich import box
@@ -25,13 +25,26 @@ from starsieve_agents.pipeline.history.search import Found
 from starsieve_agents.pipeline.journal import Kind
 from starsieve_agents.pipeline.questions import WhyNot
 
+UNTAUGHT_STORIES = 12  # they pass before the reader has judged any
 FIRST_STORIES = 36
-TAUGHT_PROFILE = "grain"
-WANTED_SECTION, UNWANTED_SECTION = "farming", "cooking"
-SHOWN_CHANGES = 8
+WANTED_SECTIONS = {"grain": "farming", "security": "security", "space": "space"}  # by profile
+SHOWN_CHANGES = 4  # of wanted stories, and again of others
 LIBRARY = "Sample stories"
 SHOWN_TOPICS = 5
 WIDTH = 110
+
+
+class Change(NamedTuple):
+    """What a profile would make of a story that is still to come, before and after the feedback."""
+
+    profile: str
+    story: Story
+    before: Verdict
+    after: Verdict
+
+    @property
+    def wanted(self) -> bool:
+        return _wanted(self.profile, self.story["meta"])
 
 
 async def send(backend: Backend, kind: Kind, *messages: dict[str, Any]) -> None:
@@ -44,17 +57,17 @@ def dated(story: Story) -> Story:
 
 async def tour(backend: Backend, folder: Path, url: str) -> None:
     """`folder` gets the library, and `url` is the server's."""
-    seen, coming = sample.stories()[:FIRST_STORIES], sample.stories()[FIRST_STORIES:]
+    seen, coming = sample.stories()[:UNTAUGHT_STORIES], sample.stories()[UNTAUGHT_STORIES:]
     await digest.add_destination(backend, url)
-    await _keywords(backend, seen)
-    await _teach(backend, seen, coming)
+    await _teach(backend, await _keywords(backend, seen), coming)
+    await send(backend, "document", *map(dated, sample.stories()[UNTAUGHT_STORIES:FIRST_STORIES]))
     await _query(backend)
     await _german(backend)
     await _library(folder)
     _digest(backend)
 
 
-async def _keywords(backend: Backend, stories: list[Story]) -> None:
+async def _keywords(backend: Backend, stories: list[Story]) -> list[Decision]:
     _heading("\nThree profiles, made of a few keywords each:")
     for profile in sample.profiles():
         _say(f"  {profile['id']:<9} {profile['keywords']}")
@@ -62,6 +75,7 @@ async def _keywords(backend: Backend, stories: list[Story]) -> None:
     decisions = await _decisions_after(backend, "document", *map(dated, stories))
     _heading(f"\n{len(stories)} stories pass (model-written, not real news), and {len(decisions)} are delivered:")
     _say(_decision_table(decisions))
+    return decisions
 
 
 async def _query(backend: Backend) -> None:
@@ -106,31 +120,37 @@ def _history(backend: Backend) -> list[Item]:
 
 
 def _decision_table(decisions: list[Decision]) -> Table:
-    table = _table(Column("profile", width=8), Column("score", width=5), _line("story", 3), _line("why", 2))
+    table = _table(Column("profile", width=8), Column("score", width=5), _line("story", 2), _line("why", 1))
     for one in sorted(decisions, key=lambda one: one.profile_id):
         words = ", ".join((one.why.matches or one.why.terms)[:3]) or "its meaning"
         table.add_row(one.profile_id, f"{one.score:.2f}", one.title, "a repeat" if one.duplicate_of else words)
     return table
 
 
-async def _teach(backend: Backend, seen: list[Story], coming: list[Story]) -> None:
-    """Play a reader who wants farm news: up for the first such story, and down for the recipe that scored best."""
-    news = _sections(seen, WANTED_SECTION)[0]
-    recipes = _sections(seen, UNWANTED_SECTION)
-    scores = [verdict.score or 0 for verdict in await _verdicts(backend, recipes)]
-    recipe = recipes[scores.index(max(scores))]
-    later = _sections(coming, UNWANTED_SECTION, WANTED_SECTION)
-    before = await _verdicts(backend, later)
-    for story, relevant in ((news, True), (recipe, False)):
-        await send(backend, "feedback", {"profile_id": TAUGHT_PROFILE, "doc_id": story["id"], "relevant": relevant})
-    after = await _verdicts(backend, later)
+async def _teach(backend: Backend, delivered: list[Decision], coming: list[Story]) -> None:
+    """Play readers who judge what they were sent, and show the effect on all the rest of the sample."""
+    pairs = [(profile, story) for profile in WANTED_SECTIONS for story in coming]
+    before = await _verdicts(backend, pairs)
+    for one in delivered:
+        relevant = _wanted(one.profile_id, one.meta or {})
+        await send(backend, "feedback", {"profile_id": one.profile_id, "doc_id": one.doc_id, "relevant": relevant})
+    after = await _verdicts(backend, pairs)
+    changes = [Change(*pair, old, new) for pair, old, new in zip(pairs, before, after, strict=True)]
+    changes.sort(key=lambda change: -(change.before.score or 0))
 
-    table = _table(_line("a story still to come", 1), Column("before", width=14), Column("after", width=14))
-    rows = sorted(zip(later, before, after, strict=True), key=lambda row: -(row[1].score or 0))
-    for story, old, new in sorted(rows[:SHOWN_CHANGES], key=lambda row: row[0]["meta"]["section"]):
-        table.add_row(story["title"], _outcome(old), _outcome(new))
-    _heading(f"The reader of `{TAUGHT_PROFILE}` wants farm news, and judges two stories:")
-    _say(f"  relevant      {news['title']}\n  not relevant  {recipe['title']}", table)
+    mistakes = [one for one in delivered if not _wanted(one.profile_id, one.meta or {})]
+    _heading("The sample has look-alikes, written to fool keywords. The readers judge what they were sent:")
+    _say(f"  relevant      {len(delivered) - len(mistakes)} stories", *(f"  not relevant  {m.title}" for m in mistakes))
+    _heading(f"\nThis is what that changes for the {len(coming)} stories still to come:")
+    table = _table(_line("story", 1), Column("before", width=14), Column("after", width=14))
+    for wanted, name in ((False, "Unwanted"), (True, "Wanted")):
+        group = [change for change in changes if change.wanted == wanted]
+        old, new = (sum(map(_delivers, each)) for each in zip(*((c.before, c.after) for c in group), strict=True))
+        label = f"{name} stories, of {len(group)}" if wanted else f"{name} stories"
+        table.add_row(label, f"{old:>4} delivered", f"{new:>4} delivered", style="bold")
+        for change in group[:SHOWN_CHANGES]:
+            table.add_row(f"  {change.story['title']}", _outcome(change.before), _outcome(change.after))
+    _say(table)
 
 
 def _heading(sentence: str) -> None:
@@ -138,7 +158,8 @@ def _heading(sentence: str) -> None:
 
 
 def _say(*things: str | Table) -> None:
-    result_console().print(*things)
+    for thing in things:
+        result_console().print(thing)
 
 
 def _table(*columns: Column) -> Table:
@@ -149,13 +170,17 @@ def _line(header: str, share: int) -> Column:
     return Column(header, ratio=share, no_wrap=True)
 
 
-def _sections(stories: list[Story], *names: str) -> list[Story]:
-    return [story for story in stories if story["meta"]["section"] in names]
+def _wanted(profile: str, meta: dict[str, Any]) -> bool:
+    return bool(meta["section"] == WANTED_SECTIONS[profile])
 
 
-async def _verdicts(backend: Backend, stories: list[Story]) -> list[Verdict]:
-    return [await backend.ask(WhyNot(TAUGHT_PROFILE, accept(story))) for story in stories]
+async def _verdicts(backend: Backend, pairs: list[tuple[str, Story]]) -> list[Verdict]:
+    return [await backend.ask(WhyNot(profile, accept(story))) for profile, story in pairs]
+
+
+def _delivers(verdict: Verdict) -> bool:
+    return verdict.stage == "delivered"
 
 
 def _outcome(verdict: Verdict) -> str:
-    return f"{verdict.score or 0:.2f} {'delivered' if verdict.stage == 'delivered' else 'held back'}"
+    return f"{verdict.score or 0:.2f} {'delivered' if _delivers(verdict) else 'held back'}"
