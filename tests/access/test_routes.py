@@ -25,7 +25,8 @@ WHO_MAY = {
         GET /api/sources, GET /api/sources/{id}, GET /api/destinations, GET /api/destinations/{id},
         GET /api/libraries, GET /api/libraries/{name}, GET /api/libraries/{name}/file,
         GET /api/libraries/{name}/titles, GET /api/libraries/{name}/document,
-        GET /api/recent, POST /api/query-check, POST /api/highlights, POST /api/standings""",
+        GET /api/recent, POST /api/query-check, POST /api/highlights, POST /api/standings,
+        POST /api/folds""",
     "admin member": """
         POST /api/profiles, PUT /api/profiles/{id}, DELETE /api/profiles/{id}, POST /api/preview, POST /api/feedback,
         POST /api/feeds, DELETE /api/feeds/{id}, POST /api/sources, DELETE /api/sources/{id},

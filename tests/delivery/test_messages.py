@@ -9,6 +9,7 @@ from ipaddress import ip_address
 import msgspec
 import pytest
 import requests
+from msgspec.structs import replace
 
 from starsieve.messages import Decision, Star, Why
 from starsieve_agents.connections.private import Private, is_public
@@ -71,23 +72,26 @@ def chat(monkeypatch):
     return bodies
 
 
-def test_a_star_is_one_entry_however_its_centre_moves():
+def test_a_story_is_one_entry_and_its_best_telling_leads():
+    def telling(number, centre, **fields):
+        return decision(number, centre, title=f"Drought cuts the wheat harvest{', again' * (number > 1)}", **fields)
+
     digest = message(
         [
-            *(decision(1), decision(2, centre=1, score=0.9), decision(3, centre=2), decision(4, duplicate_of="d3")),
+            *(telling(1, 1), telling(2, 1, score=0.9), telling(3, 2), decision(4, duplicate_of="d3")),
             *(decision(5, score=0.7), decision(6, relevant=False, score=0.99), decision(7, score=0.1)),
-            decision(1, profile_id="other", score=0.6),
+            replace(decision(1, profile_id="other", score=0.6), id="other"),
         ],
         best=3,
     )
     assert [(story.lead.doc_id, story.repeats) for story in digest.stories] == [(2, 3), (5, 0), (1, 0)]
-    assert [other.doc_id for other in digest.stories[0].others] == [1, 3, 4]
+    assert [other.doc_id for other in digest.stories[0].others] == [1, 4]
     assert digest.subject == "Your grain and other digest: 4 stories"
     assert render("mail.txt", message=digest).startswith("The best 3 of 4 stories, from 7 reports.")
 
 
-def test_other_events_in_a_star_keep_their_headlines_and_links(chat):
-    digest = message([decision(number, centre=0) for number in range(8)], SLACK)
+def test_repeats_under_other_headlines_keep_their_headlines_and_links(chat):
+    digest = message([decision(number, duplicate_of="d0" if number else None) for number in range(8)], SLACK)
     send(digest)
     assert digest.count == 1
     for body in (render("mail.txt", message=digest), render("mail.html", message=digest), *chat):

@@ -4,11 +4,12 @@ import heapq
 from dataclasses import dataclass, field
 
 from starsieve.messages import Decision
+from starsieve_agents.delivery.folding import Folding
 from starsieve_agents.delivery.text import headline
 from starsieve_agents.pipeline.history.feed import Item
 from starsieve_agents.pipeline.history.search import Found
 
-OTHER_HEADLINES = 20  # a star may hold several events of one subject, and a count alone would hide them
+OTHER_HEADLINES = 20
 MOST_STORIES = 20_000  # past it, the weaker half is only counted
 
 
@@ -32,8 +33,9 @@ class Verbatim:
 
 @dataclass
 class Story:
-    """The deliveries of one star. The one with the best score leads."""
+    """The deliveries that tell one story. The one with the best score leads."""
 
+    first: Decision
     lead: Decision
     repeats: int = 0
     others: list[Decision] = field(default_factory=list)  # the repeats whose headlines differ
@@ -48,14 +50,13 @@ class Story:
 
 
 class Stories:
-    """Deliveries by star. What a profile turned down is left out."""
+    """Deliveries by story. What a profile turned down is left out."""
 
     def __init__(self) -> None:
         self.deliveries = 0
-        self._stories: list[Story] = []
+        self._stories: dict[str, Story] = {}  # by the id of the first telling
         self._dropped = 0
-        self._by_name: dict[tuple[str, str], Story] = {}  # by profile, and a member's or a centre's document id
-        self._by_decision: dict[str, Story] = {}
+        self._folding = Folding()
 
     def __len__(self) -> int:
         return self.deliveries
@@ -68,31 +69,23 @@ class Stories:
         decision = Found.of(item).decision
         if not decision.relevant:
             return True
-        own, centre = ((decision.profile_id, str(doc_id)) for doc_id in (decision.doc_id, decision.star.center))
-        # A star's centre changes as it grows, so a story is known by every member and centre that it has had.
-        original = decision.duplicate_of and self._by_decision.get(decision.duplicate_of)
-        if story := original or self._by_name.get(centre) or self._by_name.get(own):
+        first = self._folding.add(decision)
+        if story := self._stories.get(first.id):
             story.add(decision)
         else:
-            self._stories.append(story := Story(decision))
-        self._by_decision[decision.id] = self._by_name[own] = story
-        self._by_name.setdefault(centre, story)
-        if decision.duplicate_of:
-            self._by_decision.setdefault(decision.duplicate_of, story)
+            self._stories[first.id] = Story(first, lead=decision)
         self.deliveries += 1
         if len(self._stories) > MOST_STORIES:
             self._keep(self.best(MOST_STORIES // 2))
         return True
 
     def best(self, count: int) -> list[Story]:
-        return heapq.nlargest(count, self._stories, key=lambda story: (story.lead.score, story.repeats))
+        return heapq.nlargest(count, self._stories.values(), key=lambda story: (story.lead.score, story.repeats))
 
     def _keep(self, stories: list[Story]) -> None:
-        kept = set(map(id, stories))
         self._dropped += len(self._stories) - len(stories)
-        self._stories = stories
-        self._by_name = {name: story for name, story in self._by_name.items() if id(story) in kept}
-        self._by_decision = {name: story for name, story in self._by_decision.items() if id(story) in kept}
+        self._stories = {story.first.id: story for story in stories}
+        self._folding = Folding(story.first for story in stories)
 
 
 Batch = Verbatim | Stories

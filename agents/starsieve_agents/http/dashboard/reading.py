@@ -1,4 +1,4 @@
-"""Routes that a reader's lists need: search of the recent documents, highlights, and the state of the thumbs."""
+"""Routes that a reader's lists need: search of the recent documents, highlights, folds, and the state of the thumbs."""
 
 import asyncio
 from contextlib import suppress
@@ -10,11 +10,13 @@ from msgspec import Meta, Struct
 
 from starsieve.errors import UnknownProfile
 from starsieve.filtering.engine import Filter
-from starsieve.messages import DocumentId, Profile, ProfileId, Time, limits
+from starsieve.messages import Decision, DocumentId, Profile, ProfileId, Time, limits
 from starsieve.query.conditions import Conditions, compile_conditions
 from starsieve.query.explaining import Search, Span, highlights
 from starsieve.query.mistakes import InvalidCondition
 from starsieve.text.pages import Page
+from starsieve_agents.delivery.batches import MOST_STORIES
+from starsieve_agents.delivery.folding import Folding
 from starsieve_agents.http.access.edits import version_of
 from starsieve_agents.http.access.ownership import caller_of
 from starsieve_agents.http.access.profiles import readable
@@ -119,9 +121,15 @@ def highlight(data: JSONBody[Passages]) -> list[Highlights]:
     return [Highlights(*highlights(conditions, Page("", one.title, one.text))) for one in data.passages]
 
 
+@post("/api/folds", status_code=200, sync_to_thread=True, needs=Need.READ, tags=["Dashboard"])
+def fold(data: JSONBody[Annotated[list[Decision], Meta(max_length=MOST_STORIES)]]) -> list[str]:
+    """For each of these decisions, given oldest first, the id of the one that first told its story."""
+    return [first.id for first in map(Folding().add, data)]
+
+
 @post("/api/standings", status_code=200, needs=Need.READ, tags=["Dashboard"])
 async def standings(
-    request: AnyRequest, backend: TheBackend, data: Annotated[list[ProfileId], Meta(max_length=1000)]
+    request: AnyRequest, backend: TheBackend, data: JSONBody[Annotated[list[ProfileId], Meta(max_length=1000)]]
 ) -> dict[str, Standing]:
     """The version and the judgements of each of these profiles that exists."""
     found = {}
@@ -143,4 +151,4 @@ def _snippet(conditions: Conditions, page: Page) -> str:
     return "…" * (start > 0) + page.text[start : start + SNIPPET] + "…" * (start + SNIPPET < len(page.text))
 
 
-ROUTES = [search_recent, check_query, highlight, standings]
+ROUTES = [search_recent, check_query, highlight, fold, standings]

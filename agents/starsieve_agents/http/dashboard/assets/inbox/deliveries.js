@@ -6,8 +6,8 @@ import { Button, Empty, Loaded } from "../common/parts.js";
 import { link } from "../common/route.js";
 import { Thumbs } from "../common/thumbs.js";
 import { reporting } from "../common/toasts.js";
-import { html, useEffect, useMemo, useRef, useState } from "../vendor/preact.js";
-import { fold } from "./folding.js";
+import { html, useEffect, useRef, useState } from "../vendor/preact.js";
+import { folded } from "./folding.js";
 import { Glance } from "./learned.js";
 import { pageOfDeliveries, useDeliveries } from "./live.js";
 import { Story, useStoryKeys } from "./story.js";
@@ -55,7 +55,7 @@ function Feed({ firstPage, place, deskOf, showing }) {
     document.querySelector("dialog[open]") ||
     performance.now() - touched.current < READING_MS;
   const live = useDeliveries(place.profile, firstPage, isReading);
-  const stories = useMemo(() => fold(live.shown), [live.shown]);
+  const { stories } = live;
   useEffect(() => void showing?.(live.shown.map(({ profile_id }) => profile_id)), [live.shown]);
   // The keyboard goes on from where the list ended, since the button may be gone.
   const [end, setEnd] = useState();
@@ -117,7 +117,7 @@ function Feed({ firstPage, place, deskOf, showing }) {
 }
 
 export function Deliveries({ desk, ...rest }) {
-  const first = useLoad(() => pageOfDeliveries(desk?.id), []);
+  const first = useLoad(() => pageOfDeliveries(desk?.id).then(folded), []);
   const list = html`<${Loaded} from=${first}>${(page) => html`<${Feed} firstPage=${page} ...${rest} />`}<//>`;
   if (!desk) return list;
   return html`

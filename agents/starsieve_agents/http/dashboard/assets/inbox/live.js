@@ -1,6 +1,7 @@
 // A profile's deliveries: a page from the history, then the live stream from where that page ends.
 import { get, parse, withQuery } from "../common/api.js";
 import { useEffect, useRef, useState } from "../vendor/preact.js";
+import { folded } from "./folding.js";
 
 const PAGE = 60;
 const MOST_KEPT = 300; // of what arrives by itself; older ones can be loaded again
@@ -57,11 +58,25 @@ export function useDeliveries(profile, firstPage, isReading) {
   const [waiting, setWaiting] = useState(0);
   const [connected, setConnected] = useState(true);
   const arrived = useRef({ items: [], count: 0 });
+  const latest = useRef(Promise.resolve(firstPage));
 
-  function showArrivals() {
-    const batch = arrived.current;
-    arrived.current = { items: [], count: 0 };
-    if (batch.count) setList((before) => admit(before, batch));
+  /** Changes take turns, since each waits for its folds. `update` gives a false value to change nothing. */
+  function change(update) {
+    latest.current = latest.current.then(async (before) => {
+      const changed = update(before);
+      const after = changed ? await folded(changed) : before;
+      setList(after);
+      return after;
+    });
+    return latest.current;
+  }
+
+  async function showArrivals() {
+    await change((before) => {
+      const batch = arrived.current;
+      arrived.current = { items: [], count: 0 };
+      return batch.count && admit(before, batch);
+    });
     setWaiting(0);
   }
 
@@ -73,7 +88,7 @@ export function useDeliveries(profile, firstPage, isReading) {
 
   async function showOlder() {
     const { shown, next } = await pageOfDeliveries(profile, list.next);
-    setList((before) => (before.next === list.next ? { shown: [...before.shown, ...shown], next } : before));
+    await change((before) => before.next === list.next && { shown: [...before.shown, ...shown], next });
   }
 
   useEffect(() => {
