@@ -1,17 +1,27 @@
 """What the browser tests share."""
 
+import os
 import shutil
 
 from serving import eventually, segment
 
 PATIENCE_MS = 30_000
+IN_FIREFOX = os.environ.get("BROWSER_UNDER_TEST") == "firefox"
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync"]
 
 
 def launch(playwright):
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    assert found, "the dashboard's tests need Chromium on PATH (on Debian: apt-get install chromium)"
+    """Chromium, or with BROWSER_UNDER_TEST=firefox an ordinary Firefox, which Playwright drives by WebDriver BiDi."""
+    if IN_FIREFOX:
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=_program("firefox-esr", "firefox"))
+    found = _program("chromium", "chromium-browser", "google-chrome")
     return playwright.chromium.launch(executable_path=found, args=[*QUIET, "--disable-component-update"])
+
+
+def _program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    assert found, f"the dashboard's tests need {names[0]} on PATH (on Debian: apt-get install {names[0]})"
+    return found
 
 
 def button(scope, label):
@@ -51,3 +61,24 @@ class Inbox:
 def send_apart(inbox, *subjects):
     for subject in subjects:
         inbox.send(subject, text=f"{inbox.name} " + " ".join(f"{subject}{letter}x" for letter in "abcdefghijkl"))
+
+
+def with_daily_windows(page):
+    """Answers the Clusters page's requests with three windows, from 1 March on. Each has two clusters."""
+
+    def cluster(window, number, word):
+        titles = [f"{word} on day {window}"]
+        own = {"cluster_id": number, "keywords": [word], "doc_ids": titles, "titles": titles}
+        return own | {"part": 1, "size": 1, "similar": [], "trend": "new", "views": {"content": 1}}
+
+    def window(number):
+        start, end = (f"2024-03-0{day}T00:00:00Z" for day in (number, number + 1))
+        clusters = [cluster(number, 1, "wheat"), cluster(number, 9, "rockets")]
+        return {"window": number, "window_start": start, "window_end": end, "clusters": clusters}
+
+    def clusters(route):
+        route.fulfill(json={"items": window(int(route.request.url[-1]))["clusters"]})
+
+    page.route("**/api/windows?*", lambda route: route.fulfill(json={"items": [window(3)]}))
+    page.route("**/api/traces?*", lambda route: route.fulfill(json=[*map(window, (1, 2, 3))]))
+    page.route("**/api/clusters?*", clusters)

@@ -15,6 +15,10 @@ Late goal wins the cup,The final was decided in the last minute by a header.
 def test_from_an_empty_server_to_deliveries_in_the_browser_alone(page, tmp_path, website):
     with Serve(tmp_path, "--no-clustering", "--allow-private-fetch") as server:
         page.goto(server.url)
+        button(page, "Add feeds").click()
+        page.get_by_label("Addresses").fill(f"{website.url}/no-feed.xml")
+        button(page, "Add").click()
+        expect(page.get_by_role("list", name="Failing feeds")).to_contain_text("404")
         button(page, "Upload files").click()
         page.get_by_label("Files", exact=True).set_input_files(
             {"name": "news.csv", "mimeType": "text/csv", "buffer": NEWS.encode()}

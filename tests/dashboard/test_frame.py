@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from dashboard.browsing import button, card
+from dashboard.browsing import button, card, with_daily_windows
 from organiser.subjects import three_subjects
 from serving import Serve, eventually
 from worker.processes import WorkerProcess
@@ -80,10 +80,12 @@ TABS = {"deliveries": ".feed .story", "search": ".story", "near": "textarea", "h
 TABS |= {"topics": ".disk", "learned": ".facts", "edit": ".editor"}
 PLACES = {f"inbox?profile=phone&tab={tab}": mark for tab, mark in TABS.items()}
 PLACES |= {"inbox": ".profiles nav", "inbox?all=1": ".feed .story", "organiser?library=phone": ".titles .pick"}
-PLACES |= {"operations": "table"} | {f"settings?tab={tab}": ".card" for tab in ("sources", "destinations", "keys")}
+PLACES |= {"clusters": ".titles .thumbs", "operations": "table"}
+PLACES |= {f"settings?tab={tab}": ".card" for tab in ("sources", "destinations", "keys")}
 
 
 def visit_every_page(page, server):
+    with_daily_windows(page)
     for place, mark in PLACES.items():
         page.goto(f"{server.url}/#/{place}")
         expect(page.locator(mark).first).to_be_visible()

@@ -153,6 +153,25 @@ def test_older_deliveries_are_paged_and_shown_by_topic(inbox, page):
     expect(card(page, "Topics").locator(".pick .number")).to_have_text(["30", "24", "18"])
 
 
+def test_the_rows_of_topics_are_judged_by_thumb_and_by_key(inbox, page):
+    send_apart(inbox, "alpha", "beta")
+    inbox.open("topics")
+    alpha, beta = (page.locator(".title", has=page.get_by_text(title, exact=True)) for title in ("alpha", "beta"))
+    button(alpha, "Relevant").click()
+    beta.locator(".pick").focus()
+    page.keyboard.press("n")
+    inbox.comes_to({"alpha": True, "beta": False})
+    expect(button(beta, "Not relevant")).to_have_attribute("aria-pressed", "true")
+
+
+def test_nothing_is_hidden_when_the_folds_cannot_be_had(inbox, page):
+    inbox.send("Harvest", text=f"{HARVEST} {inbox.name}")
+    inbox.send("Harvest", id=f"{inbox.name}/again", text=f"{HARVEST} {inbox.name}")
+    page.route("**/api/folds", lambda route: route.abort())
+    inbox.open()
+    expect(page.locator(".story h3")).to_have_text(["Harvest", "Harvest"])
+
+
 def test_a_profile_is_made_with_a_live_preview(page, server, name):
     server.http.ok("POST", "/api/documents", {"title": "Recent", "text": f"News about {name}"})
     page.goto(server.url)

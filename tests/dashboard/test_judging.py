@@ -73,6 +73,24 @@ def test_a_draft_outlives_a_reload_and_never_erases_anothers_change(inbox, page)
     expect(page.get_by_label("Keywords")).to_have_value("violins")
 
 
+def test_a_destination_refuses_a_misspelt_profile_and_never_erases_anothers_change(inbox, page, server, website):
+    path, destination = f"/api/destinations/{inbox.name}", {"url": f"{website.url}/hook", "profiles": [inbox.name]}
+    server.http.ok("PUT", path, destination)
+    page.goto(f"{server.url}/#/settings?tab=destinations")
+    button(page, f"Edit {inbox.name}").click()
+    page.get_by_label("Profiles").fill(f"{inbox.name}, other")
+    page.mouse.click(5, 5)  # outside the dialog, which must keep what was typed
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("There is no profile")
+    server.http.ok("PUT", path, destination | {"best": 3})
+    page.get_by_label("Profiles").fill(inbox.name)
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("has been changed")
+    assert server.http.ok("GET", path)["best"] == 3
+    assert server.http.put(path, json=destination, headers={"If-None-Match": "*"}).status_code == 412
+    server.http.ok("DELETE", path)
+
+
 def test_the_editor_names_each_mistake(page, server, name):
     def refuses(cause):
         button(page, "Save profile").click()

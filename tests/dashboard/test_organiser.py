@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 from dashboard.browsing import PATIENCE_MS, button, card
 from organiser.subjects import documents, three_subjects
-from serving import Serve
 
 SIZES = ".pick .number"
 
@@ -212,24 +211,3 @@ def test_disks_never_overlap_and_similar_topics_lie_closer(page, server, count):
     assert min([*gaps[True], *gaps[False], 1]) > 0
     if gaps[True]:
         assert sum(gaps[True]) / len(gaps[True]) < 0.6 * sum(gaps[False]) / len(gaps[False])
-
-
-def test_a_cluster_is_traced_across_windows(page, tmp_path):
-    with Serve(tmp_path, "--window-pages", 30, "--clusters", 2) as server:
-        page.goto(f"{server.url}/#/clusters")
-        expect(page.get_by_text("No window has been clustered yet")).to_be_visible()
-        first = [*documents("grain", 20), *documents("space", 10)]
-        second = [*documents("grain", 12, first=20), *documents("music", 18), *documents("chess", 1)]
-        server.http.ok("POST", "/api/documents", first[:7])
-        expect(page.get_by_text("The first window holds 7 pages. It closes at")).to_be_visible(timeout=15_000)
-        server.http.ok("POST", "/api/documents", [*first[7:], *second])
-        topics = card(page, "Topics").locator(".pick")
-        expect(topics).to_contain_text(["new18", "shrinking12"])
-        expect(page.locator(".ribbon")).to_have_count(3)
-        topics.nth(1).click()
-        expect(page.locator(".ribbon.lit")).to_have_count(1)
-        button(page, "Earlier window").click()
-        expect(topics.and_(page.locator("[aria-pressed=true]"))).to_contain_text("20")
-        topics.first.dblclick()
-        expect(button(page, "Zoom out")).to_be_enabled()
-        expect(card(page, "Documents").locator(".pick")).to_have_count(20)

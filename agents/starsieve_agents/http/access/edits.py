@@ -1,4 +1,4 @@
-"""What is checked before a profile is changed: that it is the caller's, and still the version that they saw."""
+"""What is checked before a thing is changed: that it is the caller's, and still the version that they saw."""
 
 from collections.abc import Collection, Sequence
 from hashlib import blake2b
@@ -37,24 +37,36 @@ async def submit_edits(request: Connection, backend: Backend, edits: Sequence[Ev
                 check_manages(caller, old[profile_id], f"the profile {profile_id!r}")
             if isinstance(edit, ProfilePut):
                 edit.profile = replace(edit.profile, owner=owner_after(caller, edit.profile.owner, old.get(profile_id)))
-        if old and request.headers.get("if-none-match") == "*":
-            raise _outdated(f"a profile with the id {min(old)!r} exists already")
+        if old:
+            check_may_replace(request, f"a profile with the id {min(old)!r}")
         await check_versions(request, backend, ids)
         await backend.submit(edits)
 
 
 async def check_versions(request: Connection, backend: Backend, ids: Collection[str]) -> None:
-    if (header := request.headers.get("if-match")) is None:
-        return
-    # A proxy that compresses marks an ETag as weak.
-    accepted = {tag.strip().removeprefix("W/").strip('"') for tag in header.split(",")}
-    for profile_id in sorted(set(ids)):
+    for profile_id in sorted(set(ids)) if "if-match" in request.headers else ():
         try:
             version = version_of(await backend.ask(GetProfile(profile_id)))
         except UnknownProfile:
-            raise _outdated(f"the profile {profile_id!r} has been deleted since it was read") from None
-        if accepted.isdisjoint(("*", version.strip('"'))):
-            raise _outdated(f"the profile {profile_id!r} has been changed since it was read")
+            version = None
+        check_version(request, f"the profile {profile_id!r}", version)
+
+
+def check_version(request: Connection, thing: str, version: str | None) -> None:
+    """Against `If-Match`, if the request has it. A thing that does not exist has no version."""
+    if (header := request.headers.get("if-match")) is None:
+        return
+    if version is None:
+        raise _outdated(f"{thing} has been deleted since it was read")
+    # A proxy that compresses marks an ETag as weak.
+    accepted = {tag.strip().removeprefix("W/").strip('"') for tag in header.split(",")}
+    if accepted.isdisjoint(("*", version.strip('"'))):
+        raise _outdated(f"{thing} has been changed since it was read")
+
+
+def check_may_replace(request: Connection, thing: str) -> None:
+    if request.headers.get("if-none-match") == "*":
+        raise _outdated(f"{thing} exists already")
 
 
 def _outdated(cause: str) -> HTTPException:

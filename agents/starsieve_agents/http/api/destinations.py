@@ -24,6 +24,7 @@ from starsieve_agents.delivery.pages import render
 from starsieve_agents.delivery.service import hold_what_is_owed
 from starsieve_agents.delivery.stored import DESTINATIONS, STANDINGS, Destination, Digest, standing_of
 from starsieve_agents.http.access.accounts import acting_for
+from starsieve_agents.http.access.edits import check_may_replace, check_version
 from starsieve_agents.http.access.ownership import (
     all_seen,
     caller_of,
@@ -60,6 +61,7 @@ class NewDestination(Struct, forbid_unknown_fields=True):
 
 class DestinationStatus(Struct, omit_defaults=True):
     id: str
+    version: str  # for `If-Match`
     url: str  # without its secrets
     webhook: bool
     profiles: list[str] | None
@@ -102,9 +104,9 @@ async def put_destination(id: Id, request: AnyRequest, backend: TheBackend) -> D
     if not NAME.fullmatch(id):
         raise InvalidInput("a destination's id is up to 100 letters, digits, spaces and `_.@+-`")
     new, old = parse(decode(await request.body()), NewDestination), await backend.registry.get(DESTINATIONS, id)
-    caller = caller_of(request)
+    caller, thing = caller_of(request), f"the destination {id!r}"
     if old:
-        check_manages(caller, old, f"the destination {id!r}")
+        check_manages(caller, old, thing)
     if not (url := old.url if old and new.url in (None, old.shown) else (new.url or "").strip()):
         raise InvalidInput("a destination needs a `url`")
     address = await asyncio.to_thread(read_address, url)
@@ -133,7 +135,9 @@ async def put_destination(id: Id, request: AnyRequest, backend: TheBackend) -> D
 
     def save(current: Destination | None) -> Destination:
         if current:  # someone else may have taken the id meanwhile
-            check_manages(caller, current, f"the destination {id!r}")
+            check_manages(caller, current, thing)
+            check_may_replace(request, thing)
+        check_version(request, thing, _version(current) if current else None)
         return destination
 
     await backend.registry.update(DESTINATIONS, id, save)
@@ -207,6 +211,10 @@ def _link_base(given: str) -> str:
         raise InvalidInput("`link_base` is this server's address, such as https://starsieve.example.org") from None
 
 
+def _version(destination: Destination) -> str:
+    return f"{destination.saved:.6f}"
+
+
 async def _status(request: AnyRequest, backend: Backend, name: str, destination: Destination) -> DestinationStatus:
     standing = standing_of(destination, await backend.registry.get(STANDINGS, name))
     caller, profiles = caller_of(request), destination.profiles
@@ -214,6 +222,7 @@ async def _status(request: AnyRequest, backend: Backend, name: str, destination:
         profiles = sorted(await readable(backend, caller, profiles) or ())
     return DestinationStatus(
         id=name,
+        version=_version(destination),
         url=destination.shown,
         webhook=destination.webhook,
         profiles=profiles,

@@ -3,7 +3,7 @@ import { call } from "./common/api.js";
 import { useLoad } from "./common/load.js";
 import { useKeys } from "./common/keys.js";
 import { me } from "./common/me.js";
-import { IconButton, Icon, Problem } from "./common/parts.js";
+import { IconButton, Icon, Loaded, Problem } from "./common/parts.js";
 import { go, link, useRoute } from "./common/route.js";
 import { Shortcuts } from "./common/shortcuts.js";
 import { Toasts, reporting } from "./common/toasts.js";
@@ -79,7 +79,7 @@ function App() {
       `}
     </header>
     <main>
-      <${Guarded} key=${current}><${Page} query=${query} /><//>
+      <${Loaded} from=${info}>${() => html`<${Guarded} key=${current}><${Page} query=${query} /><//>`}<//>
     </main>
     ${helping && html`<${Shortcuts} close=${() => setHelping(false)} />`}
     <${Toasts} />

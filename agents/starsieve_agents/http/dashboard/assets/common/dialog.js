@@ -4,6 +4,7 @@ import { useSubmit } from "./load.js";
 import { Button, IconButton, Problem } from "./parts.js";
 
 export function Dialog({ title, close, wide, actions, children }) {
+  const closedBy = wide ? "any" : "closerequest"; // a stray click must not lose a form, or a secret that is shown once
   const dialog = useRef();
   useLayoutEffect(() => {
     const opener = document.activeElement;
@@ -16,7 +17,7 @@ export function Dialog({ title, close, wide, actions, children }) {
     };
   }, []);
   return html`
-    <dialog ref=${dialog} class=${wide && "wide"} aria-label=${title} tabindex="-1" closedby="any" onCancel=${close}>
+    <dialog ref=${dialog} class=${wide && "wide"} aria-label=${title} tabindex="-1" closedby=${closedBy} onCancel=${close}>
       <header>
         <h2 dir="auto">${title}</h2>
         ${actions}

@@ -1,5 +1,6 @@
 // Numbers, times and addresses as people read them.
 
+const DAY_SECONDS = 86_400;
 const whole = new Intl.NumberFormat(undefined, { maximumFractionDigits: 0 });
 const short = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
@@ -29,15 +30,16 @@ function dateOf(time) {
 
 export const timeOfDay = (time) => clock.format(dateOf(time));
 
-/** Labels times that lie about `seconds` apart, with no more detail than tells them apart. */
-export function labelling(seconds) {
-  const date = seconds >= 3600 && { month: "short", day: "numeric" };
-  const time = seconds < 86_400 && { hour: "numeric", minute: "2-digit", second: seconds < 60 ? "2-digit" : undefined };
-  const { format } = new Intl.DateTimeFormat(undefined, { ...date, ...time });
+/** Labels ascending times with no more detail than tells them apart. Whole days are those of UTC, as windows' are. */
+export function labelling(times) {
+  const seconds = times.map((time) => dateOf(time) / 1000);
+  const step = Math.min(...seconds.slice(1).map((later, index) => later - seconds[index]));
+  const wholeDays = step > 0 && seconds.every((second) => second % DAY_SECONDS === 0);
+  const date = (wholeDays || seconds.at(-1) - seconds[0] >= DAY_SECONDS / 2) && { month: "short", day: "numeric" };
+  const time = { hour: "numeric", minute: "2-digit", second: step < 60 ? "2-digit" : undefined };
+  const { format } = new Intl.DateTimeFormat(undefined, { ...date, ...(wholeDays ? { timeZone: "UTC" } : time) });
   return (moment) => format(dateOf(moment));
 }
-
-export const secondsBetween = (start, end) => (dateOf(end) - dateOf(start)) / 1000;
 
 export function moment(time) {
   const date = dateOf(time);

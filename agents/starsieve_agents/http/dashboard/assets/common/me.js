@@ -1,6 +1,6 @@
 // Who is signed in. The server enforces roles; the pages only leave out what it would refuse.
 
-export const me = { name: null, role: "admin" };
+export const me = { name: null, role: null };
 
 export const isAdmin = () => me.role === "admin";
 export const mayWrite = () => isAdmin() || me.role === "member";

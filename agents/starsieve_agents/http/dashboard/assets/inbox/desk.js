@@ -1,5 +1,5 @@
 // One profile, or all of them, with their tabs.
-import { get, nullIfMissing, post, profilePath, streamDocument } from "../common/api.js";
+import { get, nullIfMissing, profilePath, streamDocument } from "../common/api.js";
 import { useLoad } from "../common/load.js";
 import { mayChange, mayWrite } from "../common/me.js";
 import { Empty, Icon, Loaded, Problem, Tabs } from "../common/parts.js";
@@ -10,12 +10,11 @@ import { DeliveryTopics } from "../topics/deliveries.js";
 import { html, useMemo, useState } from "../vendor/preact.js";
 import { Deliveries } from "./deliveries.js";
 import { History } from "./history.js";
-import { useEdition, useJudging } from "./judging.js";
+import { POLL_MS, standingsOf, useEdition, useJudging } from "./judging.js";
 import { Learned } from "./learned.js";
 import { NearMisses } from "./near-misses.js";
 import { Search } from "./search.js";
 
-const POLL_MS = 5000;
 const SHARED_TABS = { deliveries: ["Deliveries", Deliveries], search: ["Search", Search] };
 const TABS = {
   ...SHARED_TABS,
@@ -24,13 +23,6 @@ const TABS = {
   topics: ["Topics", DeliveryTopics],
   learned: ["Learned", Learned],
 };
-
-/** Null stands for a profile that is gone. */
-async function standingsOf(ids) {
-  const found = ids.length ? await post("api/standings", ids) : {};
-  const indexed = (one) => ({ ...one, judgements: new Map(one.judgements.map(([id, is]) => [String(id), is])) });
-  return Object.fromEntries(ids.map((id) => [id, Object.hasOwn(found, id) ? indexed(found[id]) : null]));
-}
 
 /** A tab gets `deskOf(profile)`, and tells `showing(ids)` whose stories it lists. With one profile it gets `desk`. */
 function Views({ tabs, place, query, standings, showing, report }) {

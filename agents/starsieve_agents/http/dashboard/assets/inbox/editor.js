@@ -42,6 +42,9 @@ async function begin(id) {
 /** The browser can point at a bad value only if its section is open. */
 const reveal = ({ target }) => target.closest("details")?.setAttribute("open", "");
 
+/** On a narrow screen it lies below the form. */
+const showPreview = ({ target }) => target.closest("form").nextElementSibling.scrollIntoView();
+
 function Form({ saved, start, restart }) {
   const { version } = start;
   const [profile, setProfile] = useState(start.profile);
@@ -75,13 +78,16 @@ function Form({ saved, start, restart }) {
           </div>
         `}
         <${ProfileFields} profile=${profile} named=${saved} change=${change} />
-        <${Problem} error=${error} />
-        <div class="row">
-          <button class="primary" disabled=${busy}>${busy ? "Saving…" : "Save profile"}</button>
-          ${saved && error?.status === 412 && html`<${Button} onClick=${restart}>Load the saved profile<//>`}
-          <a class="button" href=${link("inbox", { profile: saved })} onClick=${() => discard(saved)}>Cancel</a>
-          <span class="grow" />
-          ${saved && html`<${Button} class="danger" icon="Trash2" onClick=${() => setDeleting(true)}>Delete<//>`}
+        <div class="saving stack">
+          <${Problem} error=${error} />
+          <div class="row">
+            <button class="primary" disabled=${busy}>${busy ? "Saving…" : "Save profile"}</button>
+            ${saved && error?.status === 412 && html`<${Button} onClick=${restart}>Load the saved profile<//>`}
+            <a class="button" href=${link("inbox", { profile: saved })} onClick=${() => discard(saved)}>Cancel</a>
+            <span class="grow" />
+            <${Button} class="to-preview" onClick=${showPreview}>Preview<//>
+            ${saved && html`<${Button} class="danger" icon="Trash2" onClick=${() => setDeleting(true)}>Delete<//>`}
+          </div>
         </div>
       </form>
       <${Preview} profile=${{ ...profile, id: saved }} change=${change} />

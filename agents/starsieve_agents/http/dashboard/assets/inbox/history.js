@@ -21,6 +21,7 @@ export function History({ desk }) {
       <div class="card">
         <${Empty} icon="ThumbsUp" title="No judgements yet">
           <p>Press a thumb on a delivery, or <kbd>y</kbd> and <kbd>n</kbd>. You can change your mind here.</p>
+          <p>Answers that you gave in the editor are among the profile's examples.</p>
         <//>
       </div>
     `;

@@ -1,10 +1,12 @@
 // Feedback that reaches the server in order, shows as unsaved until it has, and can be undone.
-import { exchange } from "../common/api.js";
+import { exchange, post } from "../common/api.js";
 import { counted } from "../common/format.js";
 import { useKeys } from "../common/keys.js";
 import { mayWrite } from "../common/me.js";
 import { toast } from "../common/toasts.js";
 import { useRef, useState } from "../vendor/preact.js";
+
+export const POLL_MS = 5000; // how soon a change made elsewhere shows
 
 // A change has a `profile`, the `version` of it that the reader saw, and `verdicts` by document id.
 // One queue serves every view, so that a press is neither lost nor overtaken when the reader moves on.
@@ -40,7 +42,14 @@ function wording(count, relevant) {
     : `Marked${what} ${relevant ? "relevant" : "not relevant"}`;
 }
 
-/** `standings` is what `useLoad` gives of `api/standings`. Returns a function from a profile's id to its desk. */
+/** Null stands for a profile that is gone. */
+export async function standingsOf(ids) {
+  const found = ids.length ? await post("api/standings", ids) : {};
+  const indexed = (one) => ({ ...one, judgements: new Map(one.judgements.map(([id, is]) => [String(id), is])) });
+  return Object.fromEntries(ids.map((id) => [id, Object.hasOwn(found, id) ? indexed(found[id]) : null]));
+}
+
+/** `standings` is what `useLoad` gives of `standingsOf`. Returns a function from a profile's id to its desk. */
 export function useJudging(standings) {
   const own = useRef({ saved: [], undoable: [] }).current;
   const [, redraw] = useState();

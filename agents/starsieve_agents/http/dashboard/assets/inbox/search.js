@@ -6,6 +6,7 @@ import { Button, Card, Empty, Field, Icon, Loaded } from "../common/parts.js";
 import { QueryBox } from "../common/query-box.js";
 import { go } from "../common/route.js";
 import { html, useEffect, useState } from "../vendor/preact.js";
+import { JudgeFor } from "./judge-for.js";
 import { Stories, Story, useStoryKeys } from "./story.js";
 
 const PAGE = 50;
@@ -20,19 +21,6 @@ async function find(recent, criteria, limit) {
   const marks = await highlights(q, passages);
   const more = limit < MOST && Boolean(recent ? items.length === limit : next);
   return { more, items: found.map((item, index) => ({ ...item, query: q, marks: marks[index] })) };
-}
-
-function JudgeFor({ chosen, choose }) {
-  const profiles = useLoad(() => get("api/profiles", { limit: MOST }), []);
-  const ids = profiles.data?.items.map(({ id }) => id) ?? [];
-  useEffect(() => void (chosen || choose(ids[0])), [ids[0]]);
-  return html`
-    <${Field} label="Thumbs teach">
-      <select value=${chosen} onChange=${({ target }) => choose(target.value)}>
-        ${ids.map((id) => html`<option>${id}</option>`)}
-      </select>
-    <//>
-  `;
 }
 
 function Results({ recent, criteria, taught, deskOf, showing }) {

@@ -20,6 +20,7 @@ export function useStoryKeys() {
   useKeys({ j: move(1), k: move(-1), ...Object.fromEntries(presses) });
 }
 
+const CUT = /^.{180,}[^.!?。…]$/s; // a snippet that stops in the middle of a sentence
 const REASONS = { always: "On your watch list", query: "Matches your query", exploring: "A long shot" };
 
 function Resemblance({ like, desk }) {
@@ -56,7 +57,11 @@ export function Story({ item, desk, children }) {
         ${
           snippet &&
           snippet !== title &&
-          html`<p class="snippet" dir="auto"><${Marked} text=${snippet} terms=${terms} spans=${marks?.text} /></p>`
+          html`
+            <p class=${classes({ snippet: true, cut: CUT.test(snippet) })} dir="auto">
+              <${Marked} text=${snippet} terms=${terms} spans=${marks?.text} />
+            </p>
+          `
         }
         <div class="about hint">
           ${desk.id && !desk.report && item.profile_id && html`

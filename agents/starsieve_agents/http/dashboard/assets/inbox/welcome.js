@@ -4,11 +4,13 @@ import { counted } from "../common/format.js";
 import { useLoad } from "../common/load.js";
 import { mayWrite } from "../common/me.js";
 import { Button, Empty, Icon } from "../common/parts.js";
-import { SourceButtons } from "../settings/sources.js";
+import { everyItem } from "../settings/listing.js";
+import { Source, SourceButtons } from "../settings/sources.js";
 import { html } from "../vendor/preact.js";
 import { startProfile } from "./editor.js";
 
 const SAMPLED = 50;
+const FAILURES_SHOWN = 3;
 
 function Step({ number, done, title, text, children }) {
   return html`
@@ -26,14 +28,15 @@ function Step({ number, done, title, text, children }) {
 function progress([sources, recent] = []) {
   const count = recent?.items.length;
   if (count) return `${count === SAMPLED ? "At least " : ""}${counted(count, "document")} came in.`;
-  if (sources?.total) return sources.items[0].error ?? "Reading the feeds…";
+  if (sources?.some(({ failures }) => !failures)) return "Reading the feeds…";
   return "Follow the feeds of news sites, blogs or journals, or upload files.";
 }
 
 export function Welcome() {
-  const load = () => Promise.all([get("api/sources", { limit: 1 }), get("api/recent", { limit: SAMPLED })]);
+  const load = () => Promise.all([everyItem("api/sources"), get("api/recent", { limit: SAMPLED })]);
   const state = useLoad(load, [], { every: 3000 });
   const fed = state.data?.[1].items.length > 0;
+  const failing = state.data?.[0].filter(({ failures }) => failures > 0).slice(0, FAILURES_SHOWN) ?? [];
   if (!mayWrite()) return html`<${Empty} icon="Inbox" title="Nothing is being followed yet" />`;
   return html`
     <div class="page stack welcome">
@@ -42,6 +45,11 @@ export function Welcome() {
       <ol class="stack">
         <${Step} number="1" done=${fed} title="Bring in documents" text=${progress(state.data)}>
           <${SourceButtons} changed=${state.reload} />
+          ${failing.length > 0 && html`
+            <ul class="card things" aria-label="Failing feeds">
+              ${failing.map((source) => html`<${Source} key=${source.id} source=${source} changed=${state.reload} />`)}
+            </ul>
+          `}
         <//>
         <${Step}
           number="2"

@@ -1,5 +1,5 @@
 // Where deliveries go besides the inbox.
-import { call, get, nullIfMissing, post } from "../common/api.js";
+import { exchange, get, nullIfMissing, post, profilePath } from "../common/api.js";
 import { FormDialog } from "../common/dialog.js";
 import { counted, moment } from "../common/format.js";
 import { mayChange, mayWrite } from "../common/me.js";
@@ -15,21 +15,30 @@ const ADDRESSES =
 
 const pathOf = (id) => `api/destinations/${encodeURIComponent(id)}`;
 
+/** The server takes a profile that is yet to be made, but a name typed here is more likely misspelt. */
+async function checkExist(profiles) {
+  for (const id of profiles) {
+    if (await get(profilePath(id)).catch(nullIfMissing)) continue;
+    throw new Error(`There is no profile “${id}”. Write each profile's name on a line of its own.`);
+  }
+}
+
 function Edit({ given, saved, close }) {
   const [asDigest, setAsDigest] = useState(Boolean(given.digest));
   const zone = given.digest?.zone ?? (given.digest ? "UTC" : Intl.DateTimeFormat().resolvedOptions().timeZone);
   const title = given.id ? `Edit ${given.id}` : "Add a destination";
   async function save(form) {
     const id = form.get("id").trim();
-    if (!given.id && (await get(pathOf(id)).catch(nullIfMissing))) throw new Error(`“${id}” exists already.`);
     const profiles = form.get("profiles").split("\n").map((line) => line.trim()).filter(Boolean);
+    await checkExist(profiles.filter((profile) => !given.profiles?.includes(profile)));
     const destination = {
       url: form.get("url").trim() || undefined,
       profiles: profiles.length ? profiles : undefined,
       digest: asDigest ? { ...given.digest, at: form.get("at"), zone } : undefined,
       best: given.best,
     };
-    saved(await call("PUT", pathOf(id), destination));
+    const headers = given.id ? { "if-match": given.version } : { "if-none-match": "*" };
+    saved((await exchange("PUT", pathOf(id), { body: destination, headers })).answer);
   }
   return html`
     <${FormDialog} title=${title} verb="Save" action=${save} close=${close}>
@@ -75,8 +84,8 @@ export function Destination({ destination, changed, edit }) {
   });
   return html`
     <${Thing} name=${id} facts=${facts} error=${troubles.filter(Boolean).join(" ")}>
-      <a class="button" href="${path}/preview" target="_blank">Preview</a>
       ${mayChange(destination) && html`
+        <a class="button" href="${path}/preview" target="_blank">Preview</a>
         <${Button} onClick=${test}>Test<//>
         ${edit && html`<${IconButton} icon="Pencil" label="Edit ${id}" onClick=${edit} />`}
         <${Remove} name=${id} consequence="What waits for it is not sent." ...${{ path, changed }} />

@@ -58,13 +58,18 @@ export function Remove({ name, path, verb = "Remove", consequence, changed }) {
 }
 
 export function Secret({ title, value, note, close }) {
+  const [outcome, setOutcome] = useState();
+  const copy = async () => setOutcome(await navigator.clipboard.writeText(value).then(() => "Copied", () => "Refused"));
   return html`
     <${Dialog} title=${title} close=${close}>
       <div class="stack">
         <p>Copy it now. It is not shown again.</p>
         <input readonly aria-label=${title} value=${value} onFocus=${({ target }) => target.select()} />
         ${note && html`<p class="hint"><${Message} text=${note} /></p>`}
-        <footer><${Button} class="primary" onClick=${close}>Done<//></footer>
+        <footer>
+          ${navigator.clipboard && html`<${Button} onClick=${copy}>${outcome ?? "Copy"}<//>`}
+          <${Button} class="primary" onClick=${close}>Done<//>
+        </footer>
       </div>
     <//>
   `;

@@ -75,7 +75,7 @@ export const ADDING = {
     fields: () => html`
       <${Field}
         label="Files"
-        hint="Text, HTML, PDF or Word, a document a file; or CSV, Excel, JSON, RIS, BibTeX or MEDLINE."
+        hint="Choose files, or drop them in the box: text, HTML, PDF, Word, CSV, Excel, JSON, RIS, BibTeX or MEDLINE."
       >
         <input type="file" name="file" multiple required />
       <//>

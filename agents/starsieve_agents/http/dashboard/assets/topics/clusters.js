@@ -4,6 +4,9 @@ import { counted, moment } from "../common/format.js";
 import { useLoad } from "../common/load.js";
 import { Button, Card, Empty, IconButton, Loaded } from "../common/parts.js";
 import { go } from "../common/route.js";
+import { OpenDesk } from "../common/thumbs.js";
+import { JudgeFor } from "../inbox/judge-for.js";
+import { POLL_MS, standingsOf, useJudging } from "../inbox/judging.js";
 import { html, useMemo, useState } from "../vendor/preact.js";
 import { windowSource } from "./sources.js";
 import { Trace } from "./trace.js";
@@ -16,6 +19,8 @@ const span = ({ window_start, window_end, clusters }) =>
 
 function Window({ latest, query }) {
   const [selected, select] = useState(null);
+  const [taught, setTaught] = useState();
+  const deskOf = useJudging(useLoad(() => standingsOf(taught ? [taught] : []), [taught], { every: POLL_MS }));
   const shown = Number(query.window) || latest;
   const last = shown > latest - TRACED ? latest : shown + TRACED / 2;
   const traces = useLoad(() => get("api/traces", { last, limit: TRACED }), [last]);
@@ -58,14 +63,17 @@ function Window({ latest, query }) {
       </div>
     <//>
     <div onClickCapture=${stay}>
-      <${TopicViews}
-        key=${shown}
-        source=${source}
-        at=${query.path}
-        moveTo=${(path) => visit(shown, path)}
-        tracing=${{ selected, select }}
-        empty=${html`<p class="empty">This window has no such cluster.</p>`}
-      />
+      <${OpenDesk.Provider} value=${deskOf(taught)}>
+        <${TopicViews}
+          key=${shown}
+          source=${source}
+          at=${query.path}
+          moveTo=${(path) => visit(shown, path)}
+          tracing=${{ selected, select }}
+          listTools=${html`<${JudgeFor} chosen=${taught} choose=${setTaught} />`}
+          empty=${html`<p class="empty">This window has no such cluster.</p>`}
+        />
+      <//>
     </div>
   `;
 }

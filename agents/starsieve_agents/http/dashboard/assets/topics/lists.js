@@ -1,9 +1,10 @@
 // The list of topics and the list of titles.
 import { counted, number } from "../common/format.js";
-import { moveFocus } from "../common/keys.js";
+import { moveFocus, useKeys } from "../common/keys.js";
 import { useLoad } from "../common/load.js";
 import { Button, Card, Loaded, SearchBox, classes } from "../common/parts.js";
-import { html, useEffect, useRef, useState } from "../vendor/preact.js";
+import { OpenDesk, Thumbs } from "../common/thumbs.js";
+import { html, useContext, useEffect, useRef, useState } from "../vendor/preact.js";
 import { hueOf, nameOf } from "./naming.js";
 
 const PAGE = 100;
@@ -69,7 +70,7 @@ export function TopicList({ topics, lit, handlers, takesFocus }) {
   `;
 }
 
-export function TitleList({ level, topic, chosen, choose, open, actions }) {
+export function TitleList({ level, topic, chosen, choose, open, actions, tools }) {
   const [search, setSearch] = useState("");
   const [limit, setLimit] = useState(PAGE);
   const found = useLoad(
@@ -79,29 +80,31 @@ export function TitleList({ level, topic, chosen, choose, open, actions }) {
   );
   const topics = new Map(level.topics.map((one) => [one.number, one]));
   const searched = level.titlesOnly ? "title" : "document";
+  const desk = useContext(OpenDesk);
+  const press = (thumb) => () => document.activeElement.closest(".title")?.querySelector(thumb)?.click();
+  useKeys({ y: press(".up"), n: press(".down") });
+  const row = (item, index) => html`
+    <div key=${item.id} class="title">
+      <button
+        class=${classes({ "pick hued": true, lit: item.topic === topic?.number })}
+        style=${hueOf(topics.get(item.topic))}
+        tabindex=${index ? -1 : 0}
+        ...${picking(
+          item.id === chosen?.id,
+          () => choose(item),
+          () => open(item),
+        )}
+      >
+        <span class="dot" />
+        <span class="grow clip" dir="auto">${item.title}</span>
+        <span class="hint wide-only">${nameOf(topics.get(item.topic), 2)}</span>
+      </button>
+      <${Thumbs} desk=${desk} ids=${[item.id]} />
+    </div>
+  `;
   const rows = ({ items, total }) => html`
     <${Picks} key=${topic?.number}>
-      ${items
-        .filter((item) => topics.has(item.topic))
-        .map(
-          (item, index) => html`
-            <button
-              key=${item.id}
-              class=${classes({ "pick hued": true, lit: item.topic === topic?.number })}
-              style=${hueOf(topics.get(item.topic))}
-              tabindex=${index ? -1 : 0}
-              ...${picking(
-                item.id === chosen?.id,
-                () => choose(item),
-                () => open(item),
-              )}
-            >
-              <span class="dot" />
-              <span class="grow clip" dir="auto">${item.title}</span>
-              <span class="hint wide-only">${nameOf(topics.get(item.topic), 2)}</span>
-            </button>
-          `,
-        )}
+      ${items.filter((item) => topics.has(item.topic)).map(row)}
       ${!total && html`<p class="empty hint">No ${searched} here holds those words.</p>`}
       ${
         total > items.length &&
@@ -120,6 +123,7 @@ export function TitleList({ level, topic, chosen, choose, open, actions }) {
       ${chosen && html`<${Button} onClick=${() => open(chosen)}>Open text<//>`}
       ${chosen && actions?.(chosen, level.size === 1)}
       ${found.data && `${number(found.data.total)}${topic ? ` in ${nameOf(topic, 2)}` : ""}`}
+      ${tools}
       <${SearchBox} label="Search ${searched}s" value=${search} change=${setSearch} />
     </span>
   `;

@@ -3,6 +3,7 @@ import { call, get, libraryPath, post, withQuery } from "../common/api.js";
 import { FormDialog } from "../common/dialog.js";
 import { counted, moment } from "../common/format.js";
 import { useLoad } from "../common/load.js";
+import { mayWrite } from "../common/me.js";
 import { Button, Empty, Field, Icon, IconButton, Loaded } from "../common/parts.js";
 import { go, link } from "../common/route.js";
 import { reporting, toast } from "../common/toasts.js";
@@ -47,11 +48,12 @@ function NewLibrary({ saved, close }) {
 
 function Shelf({ libraries }) {
   const [asking, ask] = useState();
-  const create = html`<${Button} class="primary" icon="Plus" onClick=${() => ask({ saved: false })}>New library<//>`;
+  const create =
+    mayWrite() && html`<${Button} class="primary" icon="Plus" onClick=${() => ask({ saved: false })}>New library<//>`;
   return html`
     <header class="heading">
       <h1 class="grow">Organiser</h1>
-      <${Button} icon="FolderOpen" onClick=${() => ask({ saved: true })}>Open a file<//>
+      ${mayWrite() && html`<${Button} icon="FolderOpen" onClick=${() => ask({ saved: true })}>Open a file<//>`}
       ${libraries.length > 0 && create}
     </header>
     <div class="shelf">
@@ -126,6 +128,7 @@ function Library({ name, at, websearch }) {
     );
   const reorganise = reporting(() => post(`${base}/reorganise`).then(() => changed()));
 
+  const removals = mayWrite() ? { actions: removal, documentActions: documentRemoval } : {};
   const empty = html`
     <div class="card">
       <${Empty} icon="FilePlus" title="This library is empty">
@@ -138,18 +141,20 @@ function Library({ name, at, websearch }) {
       <a class="button quiet" href=${link("organiser")} aria-label="All libraries"><${Icon} name="ArrowLeft" /></a>
       <h1 class="grow clip">${name}</h1>
       <div class="row topic-tools">
-        ${adders}
+        ${mayWrite() && adders}
         <a class="button" href="${base}/file" download title="Every change is saved on the server already">
           <${Icon} name="Download" />
           Save a copy
         </a>
-        <span class="row">
-          <${IconButton} icon="RefreshCw" label="Find the topics afresh" onClick=${reorganise} />
-          <${IconButton} icon="Trash2" label="Delete this library" onClick=${discard} />
-        </span>
+        ${mayWrite() && html`
+          <span class="row">
+            <${IconButton} icon="RefreshCw" label="Find the topics afresh" onClick=${reorganise} />
+            <${IconButton} icon="Trash2" label="Delete this library" onClick=${discard} />
+          </span>
+        `}
       </div>
     </header>
-    <${TopicViews} ...${{ source, at, moveTo, empty }} actions=${removal} documentActions=${documentRemoval} />
+    <${TopicViews} ...${{ source, at, moveTo, empty }} ...${removals} />
     ${dialog}
   `;
 }

@@ -1,6 +1,6 @@
 // Clusters as bands that run through consecutive windows.
 import { Figure } from "../common/charts.js";
-import { labelling, secondsBetween } from "../common/format.js";
+import { labelling } from "../common/format.js";
 import { classes } from "../common/parts.js";
 import { link } from "../common/route.js";
 import { area, curveBumpX, scaleLinear } from "../vendor/d3.js";
@@ -8,7 +8,7 @@ import { html } from "../vendor/preact.js";
 import { emphasis, hueOf, nameOf } from "./naming.js";
 
 const HEIGHT = 150;
-const LABEL_WIDTH = 110;
+const LABEL_WIDTH = 120;
 
 /** Takes turns between the two halves of the colour wheel, so that neighbours differ. */
 function contrasting(topics) {
@@ -30,10 +30,7 @@ function stack(windows) {
 
 export function Trace({ windows, shown, selected, select, visit }) {
   const { bands, reach } = stack(windows);
-  const gaps = windows.map(({ window_start, window_end }, index) =>
-    secondsBetween(windows[index - 1]?.window_end ?? window_start, window_end),
-  );
-  const label = labelling(Math.min(...gaps));
+  const label = labelling(windows.map(({ window_start }) => window_start));
   function draw(width) {
     const step = width / windows.length;
     const middle = (index) => step * (index + 0.5);
@@ -65,12 +62,12 @@ export function Trace({ windows, shown, selected, select, visit }) {
       `)}
       ${here >= 0 && html`<line class="now" x1=${middle(here)} x2=${middle(here)} y2=${HEIGHT - 20} />`}
       ${windows.map(
-        ({ window, window_end }, index) =>
+        ({ window, window_start }, index) =>
           (index - here) % every === 0 &&
           html`
             <a href=${link("clusters", { window })} aria-label="Window ${window}" aria-current=${window === shown}>
               <text x=${Math.min(width - 48, Math.max(48, middle(index)))} y=${HEIGHT - 4} text-anchor="middle">
-                ${label(window_end)}
+                ${label(window_start)}
               </text>
             </a>
           `,

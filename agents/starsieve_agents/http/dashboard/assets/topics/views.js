@@ -2,6 +2,7 @@
 import { counted } from "../common/format.js";
 import { useKeys } from "../common/keys.js";
 import { useLoad } from "../common/load.js";
+import { mayWrite } from "../common/me.js";
 import { Button, Card, Icon, Loaded } from "../common/parts.js";
 import { Reader } from "../common/reader.js";
 import { reporting, toast } from "../common/toasts.js";
@@ -37,7 +38,7 @@ function Crumbs({ path, names, zoomTo }) {
   `;
 }
 
-function Level({ source, level, names, zoomTo, zoomed, selected, select, actions, documentActions }) {
+function Level({ source, level, names, zoomTo, zoomed, selected, select, actions, documentActions, listTools }) {
   const { path, topics } = level;
   const [choice, setChoice] = useState();
   const chosen = choice?.level === level ? choice.title : undefined;
@@ -67,23 +68,24 @@ function Level({ source, level, names, zoomTo, zoomed, selected, select, actions
     );
   useKeys({ "-": zoomOut });
 
-  const summary = [level.keywords.slice(0, 5).join(", "), level.sigma && `sigma ${level.sigma}`]
-    .filter(Boolean)
-    .join(" · ");
+  const details = level.sigma && `Documents are joined at a similarity (sigma) of ${level.sigma}`;
+  const summary = html`<span title=${details}>${level.keywords.slice(0, 5).join(", ")}</span>`;
   return html`
     <div class="heading">
       <${Crumbs} path=${path} names=${names} zoomTo=${zoomTo} />
       <div class="row topic-tools">
         <${Button} icon="ZoomOut" disabled=${!path.length} onClick=${zoomOut}>Zoom out<//>
         <${Button} icon="ZoomIn" disabled=${!target?.can_zoom} onClick=${() => zoomIn(target)}>Zoom in<//>
-        <${Button}
-          icon="Rss"
-          disabled=${!target || target.other}
-          title=${target?.other ? "These documents share no subject. Zoom in to find topics among them." : null}
-          onClick=${reporting(() => follow(source, level, target))}
-        >
-          Follow this topic
-        <//>
+        ${mayWrite() && html`
+          <${Button}
+            icon="Rss"
+            disabled=${!target || target.other}
+            title=${target?.other ? "These documents share no subject. Zoom in to find topics among them." : null}
+            onClick=${reporting(() => follow(source, level, target))}
+          >
+            Follow this topic
+          <//>
+        `}
         ${actions?.(target, path)}
       </div>
     </div>
@@ -94,7 +96,7 @@ function Level({ source, level, names, zoomTo, zoomed, selected, select, actions
       <${Card} class="map" title="Map" note=${summary}>
         <${TopicMap} topics=${topics} lit=${lit} handlers=${handlers} />
       <//>
-      <${TitleList} ...${{ level, topic, chosen, choose, open }} actions=${documentActions} />
+      <${TitleList} ...${{ level, topic, chosen, choose, open }} actions=${documentActions} tools=${listTools} />
     </div>
     ${reading && html`<${Reader} item=${reading} fetchText=${source.fetchText} close=${() => open()} />`}
   `;
@@ -115,7 +117,7 @@ export const readPath = (text) => (text ? text.split(".").map(Number) : []);
  * `source.level(path)` gives a level with a `titles` function, and `source.fetchText(title)` a page.
  * `at` is the path as the address spells it, and `moveTo` changes it. `tracing` lets a page hold the selection.
  */
-export function TopicViews({ source, at, moveTo, actions, documentActions, empty, tracing }) {
+export function TopicViews({ source, at, moveTo, actions, documentActions, listTools, empty, tracing }) {
   const names = useMemo(() => new Map(), [source]);
   const found = useLoad(() => namedLevel(source, readPath(at), names), [source, at]);
   const [own, setOwn] = useState({});
@@ -133,7 +135,7 @@ export function TopicViews({ source, at, moveTo, actions, documentActions, empty
     return html`
       <${Level}
         key=${level.path.join(".")}
-        ...${{ source, level, names, zoomTo, zoomed, actions, documentActions }}
+        ...${{ source, level, names, zoomTo, zoomed, actions, documentActions, listTools }}
         ...${selection}
       />
     `;
