@@ -61,7 +61,7 @@ async def replay_dead_letter(id: Id, backend: TheBackend) -> None:
     """Take the record in again. If it is still refused, the answer names the cause and the dead letter stays."""
     original = (await asyncio.to_thread(_dead_letter, backend, id)).original
     if original.truncated:
-        raise InvalidInput("the record was past the size limit, so only its start was kept")
+        raise InvalidInput("the dead letter does not hold a whole record, so it cannot be replayed")
     record = Record(original.value, original.key, original.headers, original.source)
     event = await asyncio.to_thread(backend.ingest.checked, original.kind, record)
     if isinstance(event, Judged):
