@@ -16,6 +16,7 @@ from serving import eventually
 from starsieve_agents.connections.topics import DEFAULT_SHARDS
 from starsieve_agents.stack.kafka import LocalKafka
 from starsieve_agents.stack.redis import LocalRedis
+from starsieve_agents.worker.settings import WorkerSettings
 from starsieve_agents.worker.shards.store import REFILL_SECONDS
 from worker.deployment import Deployment
 from worker.faults import crashing, ending
@@ -25,7 +26,7 @@ from worker.oracle import check_against_the_library
 from worker.processes import WorkerProcess
 
 SHARDS = DEFAULT_SHARDS
-PATIENCE = 120  # seconds
+PATIENCE = 240  # seconds
 LAST_RECORDS, LAST_WINDOWS = 1200, 3  # their dates span five windows, however fast they are sent
 
 
@@ -106,7 +107,7 @@ class Harness(ExitStack):
         ending.check_profiles(self.workers[0].http, oracle.sieve, exactly=True)
         ending.check_history(self.deployment, self.workers[0].http)
         # The clusterer gives way to every other process, and may have its kernels to compile.
-        eventually(lambda: len(ending.windows(self.deployment)) >= windows + LAST_WINDOWS, 4 * PATIENCE)
+        eventually(lambda: len(ending.windows(self.deployment)) >= windows + LAST_WINDOWS, 2 * PATIENCE)
         self._stop_all()
         ending.check_export(self.deployment, oracle.sieve)
         self.windows = ending.check_windows(self.deployment)
@@ -199,14 +200,10 @@ class Harness(ExitStack):
     # Servers
 
     def kill_kafka(self):
-        self.kafka.kill()
-        self.kafka.start()
-        self._struck = time.monotonic()
+        self._start_kafka_after(self.kafka.kill)
 
     def restart_kafka(self):
-        self.kafka.stop()
-        self.kafka.start()
-        self._struck = time.monotonic()
+        self._start_kafka_after(self.kafka.stop)
 
     def restart_redis(self):
         self.redis.kill()
@@ -273,6 +270,17 @@ class Harness(ExitStack):
         self._back_up_redis()
         self.restart_kafka()
         self.expired = True
+
+    def _start_kafka_after(self, end):
+        """On a slow machine it may be away for so long that workers rightly exit. Then they are all replaced."""
+        began = time.monotonic()
+        end()
+        self.kafka.start()
+        self._struck = time.monotonic()
+        if self.workers and self._struck - began > WorkerSettings.stall_seconds / 2:
+            print(f"Kafka was away for {self._struck - began:.0f} s, so the workers are replaced", flush=True)
+            while self.workers:
+                self._victim().kill()
 
     def _refuse_writes(self, topic, setting, refusing, accepting):
         """For a while, with an error that producers do not retry."""
