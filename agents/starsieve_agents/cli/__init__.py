@@ -1,5 +1,6 @@
 """The `starsieve` command, with its clients and its output."""
 
+import gc
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -50,3 +51,4 @@ def main() -> None:
 
     Every option is also an environment variable (--kafka is STARSIEVE_KAFKA) and a key in the --config file.
     """
+    gc.set_threshold(50_000, 20, 100)  # imports and batches make many objects without cycles

@@ -225,6 +225,12 @@ def packed_entries(time: float, events: Sequence[Event], origin: Origin | None =
     yield pack(shared | {"events": run, "origin": origin}, compress=True)
 
 
+def analyse_together(events: Sequence[Event]) -> None:
+    """Ahead of `packed_entries`, for several small entries: a call of the analyser costs as much as three documents."""
+    if len(events) <= ANALYSED_AT_ONCE:
+        _analysed(events)
+
+
 def _analysed(events: Sequence[Event]) -> Sequence[Event]:
     """A document that the analyser fails on is set aside here, where that costs the deciders nothing."""
     from starsieve.text import analysis

@@ -170,7 +170,6 @@ def run_worker(settings: WorkerSettings, ingest: Ingest, http: HttpSettings, win
     clients.quieten()
     signal.signal(signal.SIGUSR2, signal.SIG_IGN)
     sys.setswitchinterval(0.001)  # a transaction's round trips each wait this long for the engine's thread
-    gc.set_threshold(50_000, 20, 100)  # batches are many objects without cycles
     with admin_client(settings.kafka) as admin:
         try:
             asyncio.new_event_loop().run_until_complete(_run(settings, ingest, http, windows, admin))

@@ -216,10 +216,9 @@ class ShardOwner:
             cohort.earlier = await self._earlier_deliveries()
         with self.watchdog.unlimited() if entries[0].position in self._suspect else nullcontext():
             turn = await self.in_engine(cohort.apply, entries, published, self._suspect)
-        # Long turns mean a backlog, where fewer transactions are worth more than early ones.
-        pause = self._output.pause and min(
-            max(self._output.pause, 4 * (time.monotonic() - started)), BUSY_PAUSE_SECONDS
-        )
+        pause = self._output.pause
+        if pause and turn.position <= entries[-1].position:  # in a backlog, few transactions beat early ones
+            pause = min(max(pause, 4 * (time.monotonic() - started)), BUSY_PAUSE_SECONDS)
         if turn.forgettings:
             await self._output.forget(turn.forgettings)
         await self.pass_on_erasures(turn.erased)
@@ -244,14 +243,19 @@ class ShardOwner:
 
     async def _checkpoint(self, cohort: Cohort) -> None:
         """A snapshot must never be ahead of what is published: the output between them would be lost."""
-        await asyncio.gather(*(self._pending[shard].settle() for shard in cohort.shards))
-        await self._drop_shards()
+        settling = asyncio.gather(*(self._pending[shard].settle() for shard in cohort.shards))
         started = time.monotonic()
+        with self.watchdog.unlimited():
+            snapshot = await self.in_engine(cohort.capture)  # meanwhile, since decisions wait for both
+        cost = time.monotonic() - started
+        await settling
+        await self._drop_shards()
+        started = time.monotonic() - cost
         if cohort in self.cohorts:
+            settled = {shard: snapshot.changes[shard] for shard in cohort.shards}
             with self.watchdog.unlimited():
-                snapshot = await self.in_engine(cohort.capture)
                 try:
-                    await self.store.save(snapshot)
+                    await self.store.save(snapshot._replace(changes=settled))
                     self.saved = snapshot.position
                     self.watchdog.complain("snapshot", None)
                 except Unavailable as error:

@@ -8,7 +8,7 @@ from starsieve.errors import InvalidInput
 from starsieve.messages import Source
 from starsieve_agents.pipeline.decoding import Record
 from starsieve_agents.pipeline.ingest import Ingest
-from starsieve_agents.pipeline.journal import Event, Kind, Origin, packed_entries
+from starsieve_agents.pipeline.journal import Event, Kind, Origin, analyse_together, packed_entries
 from starsieve_agents.worker.agents.cursors import Span
 from starsieve_agents.worker.compat.lenient_headers import Undecodable
 
@@ -17,7 +17,13 @@ def events_of(span: Span, kind: Kind, ingest: Ingest) -> list[Event]:
     return [_event(fetched, kind, ingest) for fetched in span.records]
 
 
-def entries_of(span: Span, events: list[Event]) -> list[bytes]:
+def entries_of(spans: list[Span], events: list[list[Event]]) -> list[list[bytes]]:
+    """Those of each span."""
+    analyse_together([event for of_span in events for event in of_span])
+    return list(map(_entries, spans, events))
+
+
+def _entries(span: Span, events: list[Event]) -> list[bytes]:
     topic, partition = span.partition
     expired = (topic, span.first) if span.first > span.cursor.offset else None
     return list(packed_entries(time.time(), events, Origin(span.cursor.topic_id, partition, span.end, expired)))

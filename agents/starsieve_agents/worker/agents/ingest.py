@@ -152,7 +152,7 @@ class Intake:
                 async with asyncio.timeout(ATTACH_SECONDS):
                     await self.attach_pages([event for of_span in events for event in of_span])
         with self._duty.excused():
-            chains = await asyncio.to_thread(lambda: list(map(entries_of, spans, events)))
+            chains = await asyncio.to_thread(entries_of, spans, events)
         positions = await asyncio.gather(*map(self._owner.journal.append, chains))  # step 1
         self._position = max(self._position, *positions)
         for span in spans:

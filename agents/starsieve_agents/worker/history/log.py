@@ -21,6 +21,8 @@ FORMAT = b"\x01"
 RUN_BYTES = 256 * 2**10  # with one more decision and its text, still under Kafka's default limit
 INDEX_BITS = 16  # a decision's position is its record's offset, then its number in the run
 
+_compress = zstandard.ZstdCompressor(level=-1).compress  # for the event loop's thread alone
+
 
 class _Run(Struct, array_like=True):
     decisions: list[tuple[str, str, str, bytes]] = []  # id, profile, document and JSON
@@ -44,8 +46,7 @@ def history_records(
         if doc_id in texts and doc_id not in run.texts:
             run.texts[doc_id] = texts[doc_id]
             size += len(texts[doc_id])
-    compress = zstandard.ZstdCompressor(level=-1).compress
-    return [(None, FORMAT + compress(msgspec.msgpack.encode(run)), []) for run in runs]
+    return [(None, FORMAT + _compress(msgspec.msgpack.encode(run)), []) for run in runs]
 
 
 def read_run(record: ConsumerRecord) -> tuple[list[Item], dict[str, bytes]]:
