@@ -55,9 +55,11 @@ def main() -> None:
     parser.add_argument("corpus", nargs="?", default="reuters")
     parser.add_argument("--profiles", type=int, default=1000)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--documents", type=int, help="only the first so many")
     args = parser.parse_args()
     with gzip.open(args.data / args.corpus / "docs.jsonl.gz") as lines:
         documents = [{name: row[name] for name in FIELDS if name in row} for row in map(msgspec.json.decode, lines)]
+    documents = documents[: args.documents]
     titles = [document["title"] for document in documents if len(document.get("title", "").split()) > 5]
     chosen = titles[:: max(1, len(titles) // args.profiles)][: args.profiles]
     profiles = [{"id": f"p{number}", "keywords": title} for number, title in enumerate(chosen)]

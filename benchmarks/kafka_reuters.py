@@ -113,11 +113,13 @@ def timed(deployment: Deployment, documents: list[dict], reader: Reader) -> None
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    folder = parser.parse_args().data / "reuters"
+    parser.add_argument("--documents", type=int, help="only the first so many")
+    args = parser.parse_args()
+    folder = args.data / "reuters"
     rows = [json.loads(line) for line in gzip.decompress((folder / "docs.jsonl.gz").read_bytes()).splitlines()]
     titles = {one["id"]: one["title"] for one in map(json.loads, (folder / "topics.jsonl").read_text().splitlines())}
     largest = Counter(label for row in rows for label in row["labels"]).most_common(PROFILES)
-    documents = [{name: row[name] for name in FIELDS if name in row} for row in rows]
+    documents = [{name: row[name] for name in FIELDS if name in row} for row in rows[: args.documents]]
     with rig() as servers:
         for run, options in (with_a_kill, ()), (timed, ("--session-timeout", 60)):
             with servers.deployment("--feedback-wait", 3600, *options) as deployment:

@@ -43,7 +43,8 @@ def main() -> None:
 
     with rig(**BROKER) as servers, servers.deployment() as deployment:
         topics = deployment.topics
-        for topic, partitions in (topics.documents[0], 8), (topics.decisions, 8), (topics.journal, 1):
+        kept = {topics.documents[0]: 8, topics.decisions: 8, topics.journal: 1, topics.history: 1}
+        for topic, partitions in kept.items():
             retention = {"retention.bytes": str(200 * MEGABYTE // partitions)}
             deployment.admin.alter_configs([ConfigResource("TOPIC", topic, retention)])
         deployment.add_watchers()
@@ -51,9 +52,9 @@ def main() -> None:
         (worker,) = start_workers(deployment, 1)
         process, decisions = psutil.Process(worker.process.pid), deployment.tail(topics.decisions)
         print("documents  seconds  MB: worker  clusterer  Redis  Redis's disk  Kafka's disk")
-        began = time.perf_counter()
-        for done in range(STEP, args.documents + 1, STEP):
-            pour(deployment, map(with_new_words, islice(stream, STEP)))
+        began, step = time.perf_counter(), min(STEP, args.documents)
+        for done in range(step, args.documents + 1, step):
+            pour(deployment, map(with_new_words, islice(stream, step)))
             while worker.metric("documents_total") < done:
                 time.sleep(0.2)
             for partition, end in decisions.consumer.end_offsets(decisions.partitions).items():
