@@ -64,12 +64,21 @@ def test_lost_state_stops_the_worker_and_a_backup_needs_none(deployment, tmp_pat
     assert run("export", backup, "--redis", deployment.redis_url, "--prefix", deployment.prefix).returncode == 0
     assert len(gzip.decompress(backup.read_bytes()).splitlines()) == 1 + 12 + 4
 
-    deployment.redis.unlink(f"{deployment.prefix}:snapshot:4:profiles:2")
+    lost = deployment.redis.dump(key := f"{deployment.prefix}:snapshot:4:profiles:2")
+    deployment.redis.unlink(key)
     decisions = deployment.decisions()
     deployment.documents(*made_up.beacons("too late"))
-    assert worker.launch().wait() == 1
+    worker = deployment.worker("--stall-timeout", 10).launch()
+    assert worker.wait() == 1
     assert "the state of shard 2 cannot be rebuilt: Redis holds no snapshot of it" in worker.log
     assert deployment.decisions() == decisions
+
+    # Until then it waits, for a slow worker may yet put the state back.
+    worker = deployment.worker().launch()
+    eventually(lambda: "cannot be rebuilt" in worker.log)
+    deployment.redis.restore(key, 0, lost)
+    worker.wait_until_ready()
+    deployment.decisions(len(decisions) + 4)
 
 
 def test_forgotten_positions_are_not_read_as_zero(deployment):

@@ -17,7 +17,6 @@ from starsieve_agents.connections.topics import DEFAULT_SHARDS
 from starsieve_agents.stack.kafka import LocalKafka
 from starsieve_agents.stack.redis import LocalRedis
 from starsieve_agents.worker.settings import WorkerSettings
-from starsieve_agents.worker.shards.store import REFILL_SECONDS
 from worker.deployment import Deployment
 from worker.faults import crashing, ending
 from worker.faults.load import DATED_FROM, Load
@@ -235,7 +234,7 @@ class Harness(ExitStack):
         self.deployment.redis.config_set("maxmemory", 1)
         self.deployment.redis.unlink(*self.deployment.redis.keys("faults:snapshot:*"))
         self._add_worker_and_wait_for_a_release()
-        time.sleep(REFILL_SECONDS + 2 if self.expired else 0)  # the new owner must not give up meanwhile
+        time.sleep(self.chance.uniform(0, 5))
         self.deployment.redis.config_set("maxmemory", 0)
         self._struck = time.monotonic()
 

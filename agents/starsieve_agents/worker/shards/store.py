@@ -24,8 +24,9 @@ from starsieve_agents.worker.shards.snapshots import Head, Snapshots
 from starsieve_agents.worker.topics.catalogue import Catalogue
 
 CHECK_SECONDS = 1.0  # how soon an emptied Redis is refilled
-REFILL_SECONDS = 10  # how long a live worker is given to do that
+REFILL_SHARE = 0.75  # of the stall timeout: how long another worker, which may be slow or hold much, gets to do that
 REST = 4  # times as long as a write took, before the next
+LONGEST_REST_SECONDS = 5
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
@@ -58,7 +59,8 @@ class RedisStateStore(memory.Store[int, ShardState]):
         self._owned.update(shards)
         with suppress(StateLost):  # the others' time to refill counts from here, however long this attempt took
             return await self._load(shards)
-        return await retrying(None, StateLost, longest=CHECK_SECONDS, within=REFILL_SECONDS)(self._load, shards)
+        seconds = REFILL_SHARE * self._settings.stall_seconds
+        return await retrying("Loading shards", StateLost, longest=CHECK_SECONDS, within=seconds)(self._load, shards)
 
     async def mend(self, states: Mapping[int, ShardState]) -> Mapping[int, ShardState]:
         mended = await recover(self._settings, self._catalogue, states)
@@ -115,7 +117,7 @@ class RedisStateStore(memory.Store[int, ShardState]):
                 with attempt, self._metrics.snapshot_failures.count_exceptions(ServerError):
                     started = time.monotonic()
                     await self.flush()
-            await asyncio.sleep(min(REST * (time.monotonic() - started), REFILL_SECONDS / 2))
+            await asyncio.sleep(min(REST * (time.monotonic() - started), LONGEST_REST_SECONDS))
 
     async def _load(self, shards: Collection[int]) -> dict[int, ShardState]:
         if missing := [shard for shard in shards if shard not in self.data]:
