@@ -28,6 +28,12 @@ def button(scope, label):
     return scope.get_by_role("button", name=label, exact=True)
 
 
+def double_click(target):
+    target.dblclick()
+    if IN_FIREFOX:  # its driver makes two single clicks of that, even on an empty page
+        target.dispatch_event("dblclick")
+
+
 def card(page, title):
     return page.get_by_role("region", name=title, exact=True)
 

@@ -1,20 +1,21 @@
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.browsing import button, card, with_daily_windows
+from dashboard.browsing import button, card, double_click, with_daily_windows
 from organiser.subjects import documents
 from serving import Serve
 
 
 def test_a_cluster_is_traced_across_windows(page, tmp_path):
-    with Serve(tmp_path, "--window-pages", 30, "--clusters", 2) as server:
+    # Windows are long, so that the clock closes none while the test runs.
+    with Serve(tmp_path, "--window", "365d", "--window-pages", 30, "--clusters", 2) as server:
         server.http.ok("PUT", "/api/profiles/farm", {"always": ["tractor"]})
         page.goto(f"{server.url}/#/clusters")
         expect(page.get_by_text("No window has been clustered yet")).to_be_visible()
         first = [*documents("grain", 20), *documents("space", 10)]
         second = [*documents("grain", 12, first=20), *documents("music", 18), *documents("chess", 1)]
         server.http.ok("POST", "/api/documents", first[:7])
-        expect(page.get_by_text("The first window holds 7 pages. It closes at")).to_be_visible(timeout=15_000)
+        expect(page.get_by_text("The first window holds 7 pages. It closes at")).to_be_visible()
         server.http.ok("POST", "/api/documents", [*first[7:], *second])
         topics = card(page, "Topics").locator(".pick")
         expect(topics).to_contain_text(["new18", "shrinking12"])
@@ -23,7 +24,7 @@ def test_a_cluster_is_traced_across_windows(page, tmp_path):
         expect(page.locator(".ribbon.lit")).to_have_count(1)
         button(page, "Earlier window").click()
         expect(topics.and_(page.locator("[aria-pressed=true]"))).to_contain_text("20")
-        topics.first.dblclick()
+        double_click(topics.first)
         expect(button(page, "Zoom out")).to_be_enabled()
         expect(card(page, "Documents").locator(".pick")).to_have_count(20)
         button(card(page, "Documents"), "Relevant").first.click()

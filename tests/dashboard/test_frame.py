@@ -6,12 +6,13 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from dashboard.browsing import button, card, with_daily_windows
+from dashboard.browsing import IN_FIREFOX, button, card, with_daily_windows
 from organiser.subjects import three_subjects
 from serving import Serve, eventually
 from worker.processes import WorkerProcess
 
 TOKEN = "a-long-enough-token-for-this-test"
+NEEDS_DARK = pytest.mark.skipif(IN_FIREFOX, reason="Firefox's driver cannot make the system's theme dark")
 
 
 def test_signing_in_and_out_and_an_empty_system(page, tmp_path):
@@ -51,6 +52,7 @@ def test_the_policy_allows_only_the_servers_own_files(server):
     assert set(rules.values()) == {"'none'", "'self'", "'script'"}
 
 
+@NEEDS_DARK
 def test_the_theme_follows_the_system_until_it_is_switched(page, server):
     def is_dark():
         return page.evaluate("Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])") < 50
@@ -89,6 +91,7 @@ def visit_every_page(page, server):
     for place, mark in PLACES.items():
         page.goto(f"{server.url}/#/{place}")
         expect(page.locator(mark).first).to_be_visible()
+        expect(page.locator(".loading, [aria-busy=true]")).to_have_count(0)
         yield place
 
 
@@ -101,7 +104,7 @@ def test_every_page_fits_a_phone_and_a_finger(page, server, filled):
         assert page.locator(":is(button, .button, select, nav a):visible").evaluate_all(small) == [], place
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("scheme", ["light", pytest.param("dark", marks=NEEDS_DARK)])
 def test_axe_finds_no_barrier(page, server, filled, scheme):
     page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
     rules = {"runOnly": ["wcag2a", "wcag2aa", "wcag21aa"] if scheme == "light" else ["color-contrast"]}

@@ -107,7 +107,7 @@ def test_the_editor_names_each_mistake(page, server, name):
     rules = page.get_by_text("Rules", exact=True)
     rules.click()
     page.get_by_label("Must not contain").fill("sugar, coffee")
-    refuses("must_not")
+    refuses("“Must not contain”, entry 1, at character 6")
     page.get_by_label("Where").fill("{")
     rules.click()
     button(page, "Save profile").click()

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.browsing import PATIENCE_MS, button, card
+from dashboard.browsing import PATIENCE_MS, button, card, double_click
 from organiser.subjects import documents, three_subjects
 
 SIZES = ".pick .number"
@@ -42,7 +42,7 @@ def test_a_click_in_one_view_highlights_the_others(page, topics):
     titles.nth(2).click()
     for view in (topics, disks):
         expect(view.nth(2)).to_have_attribute("aria-pressed", "true")
-    titles.nth(2).dblclick()
+    double_click(titles.nth(2))
     expect(page.get_by_role("dialog")).to_contain_text("music-")
     page.keyboard.press("Escape")
     page.get_by_label("Search documents").fill("grain nothing")
@@ -51,7 +51,7 @@ def test_a_click_in_one_view_highlights_the_others(page, topics):
 
 def test_zooming_by_mouse_keyboard_and_the_back_button(page, topics):
     sizes = card(page, "Topics").locator(SIZES)
-    page.locator(".disk").first.dblclick()
+    double_click(page.locator(".disk").first)
     expect(sizes).to_have_text(["15", "15"])
     page.go_back()
     expect(sizes).to_have_count(3)
@@ -169,7 +169,7 @@ def test_other_cannot_be_followed_and_crumbs_keep_their_names(page, topics):
     button(page, "Add").click()
     topics.filter(has_text="Other").click()
     expect(button(page, "Follow this topic")).to_be_disabled()
-    topics.first.dblclick()
+    double_click(topics.first)
     crumbs = page.get_by_role("navigation", name="Levels").get_by_role("button")
     expect(crumbs).to_have_count(2)
     names = crumbs.all_inner_texts()

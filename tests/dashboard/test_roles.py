@@ -9,14 +9,14 @@ from dashboard.browsing import Inbox, with_daily_windows
 from organiser.subjects import documents
 from serving import Http
 
-# For each place: what shows that it has loaded, and the controls that some roles lack.
+# For each place: what shows that it has loaded (and that no other place has), and the controls that some roles lack.
 PLACES = {
     "inbox?profile={name}": (".feed .story", {"New profile", "Send to…", "Edit", "Relevant"}),
     "organiser": (".shelf a", {"New library", "Open a file"}),
     "organiser?library={name}": (".titles .pick", {"Add files", "Delete this library", "Follow this topic"}),
-    "clusters": (".titles .pick", {"Follow this topic"}),
-    "settings?tab=sources": (".page > .card", {"Add feeds", "Upload files", "Keys"}),
-    "settings?tab=destinations": (".letter", {"Add a destination", "Preview", "Test"}),
+    "clusters": ("text=wheat on day 3", {"Follow this topic"}),
+    "settings?tab=sources": ("text=The server reads these feeds", {"Add feeds", "Upload files", "Keys"}),
+    "settings?tab=destinations": (".letter:has-text('{name}')", {"Add a destination", "Preview", "Test"}),
 }
 NOT_FOR_MEMBERS = {"Edit", "Keys", "Preview", "Test"}  # the profile and the destination are only shared with them
 NAMES = "(all) => all.map((one) => one.getAttribute('aria-label') ?? one.textContent.trim())"
@@ -46,6 +46,6 @@ def test_a_role_sees_only_the_controls_that_it_may_use(page, server, name, role,
     with_daily_windows(page)
     for place, (mark, controls) in PLACES.items():
         page.goto(f"{server.url}/#/{place.format(name=name)}")
-        expect(page.locator(mark).first).to_be_visible()
+        expect(page.locator(mark.format(name=name)).first).to_be_visible()
         allowed = {"admin": controls, "member": controls - NOT_FOR_MEMBERS, "viewer": set()}[role]
         assert controls & set(page.locator("main :is(a, button)").evaluate_all(NAMES)) == allowed, place

@@ -7,7 +7,7 @@ import { go, link } from "../common/route.js";
 import { toast } from "../common/toasts.js";
 import { html, useLayoutEffect, useState } from "../vendor/preact.js";
 import { Preview } from "./preview.js";
-import { ProfileFields } from "./profile-fields.js";
+import { ProfileFields, inFormsWords } from "./profile-fields.js";
 
 let suggested;
 
@@ -78,15 +78,17 @@ function Form({ saved, start, restart }) {
           </div>
         `}
         <${ProfileFields} profile=${profile} named=${saved} change=${change} />
+        ${saved && html`
+          <div><${Button} class="danger" icon="Trash2" onClick=${() => setDeleting(true)}>Delete<//></div>
+        `}
         <div class="saving stack">
-          <${Problem} error=${error} />
+          <${Problem} error=${inFormsWords(error)} />
           <div class="row">
             <button class="primary" disabled=${busy}>${busy ? "Saving…" : "Save profile"}</button>
             ${saved && error?.status === 412 && html`<${Button} onClick=${restart}>Load the saved profile<//>`}
             <a class="button" href=${link("inbox", { profile: saved })} onClick=${() => discard(saved)}>Cancel</a>
             <span class="grow" />
             <${Button} class="to-preview" onClick=${showPreview}>Preview<//>
-            ${saved && html`<${Button} class="danger" icon="Trash2" onClick=${() => setDeleting(true)}>Delete<//>`}
           </div>
         </div>
       </form>

@@ -7,6 +7,7 @@ import { TYPING_MS } from "../common/query-box.js";
 import { Reader } from "../common/reader.js";
 import { reporting } from "../common/toasts.js";
 import { html, useState } from "../vendor/preact.js";
+import { inFormsWords } from "./profile-fields.js";
 import { Stories, Story, useStoryKeys } from "./story.js";
 
 const PREVIEWED = 30;
@@ -63,7 +64,7 @@ export function Preview({ profile, change }) {
       `}
       <${Card} title="Preview" note=${preview.busy ? "Updating…" : count}>
         ${notes.map((note) => html`<p class="inside hint"><${Message} text=${note} /></p>`)}
-        ${preview.error && html`<div class="inside"><${Problem} error=${preview.error} /></div>`}
+        ${preview.error && html`<div class="inside"><${Problem} error=${inFormsWords(preview.error)} /></div>`}
         ${list(found.slice(-PREVIEWED).reverse())}
         ${!found.length && !preview.error && html`<${Empty} icon="Search" title=${advice[0]}><p>${advice[1]}</p><//>`}
       <//>

@@ -100,6 +100,15 @@ const RULES = [
 ];
 const FRACTION = { kind: NUMBER, tag: "input", type: "number", min: 0, max: 1, step: "any", placeholder: "Automatic" };
 
+/** The server names a rule as the API does, such as `must_not[0]`. This names it as the form does. */
+export function inFormsWords(error) {
+  function reworded(whole, name, index) {
+    const rule = RULES.find((one) => one.name === name);
+    return rule ? `“${rule.label}”, entry ${Number(index) + 1}` : whole;
+  }
+  return error && { message: error.message.replace(/^`(\w+)\[(\d+)\]`/, reworded) };
+}
+
 export function ProfileFields({ profile, change, named }) {
   const form = { profile, change };
   const [hasRules] = useState("counter_examples" in profile || RULES.some(({ name }) => name in profile));

@@ -28,7 +28,8 @@ function then({ was_delivered, score }, page) {
 function now({ was_delivered, now, explanation }) {
   if (now == null) return "Too little of it is still held to tell.";
   if (now === "delivered") return "It would be delivered.";
-  return `It would not be delivered. ${was_delivered ? "The profile has changed since." : explanation}`;
+  const cause = was_delivered ? "The profile has since been edited, or has learned more." : explanation;
+  return `It would not be delivered. ${cause}`;
 }
 
 function Answer({ desk, page, verdict }) {
