@@ -44,7 +44,7 @@ def titles(page, server):
 
 def test_an_outage_never_leaves_one_windows_clusters_under_anothers_heading(page, titles):
     held = []
-    page.route("**/api/clusters?window=2", lambda route: held.append(route), times=1)
+    page.route("**/api/clusters?window=2", lambda route: held.append(route))
     with page.expect_request("**/api/clusters?window=2"):
         button(page, "Earlier window").click()
     expect(page.get_by_role("heading", name="Window 2")).to_be_visible()
@@ -54,6 +54,7 @@ def test_an_outage_never_leaves_one_windows_clusters_under_anothers_heading(page
     held[0].abort()
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     expect(titles).to_have_count(0)
+    page.unroute("**/api/clusters?window=2")
     button(page, "Try again").click()
     expect(titles).to_have_text(["wheat on day 2", "rockets on day 2"])
 

@@ -121,8 +121,8 @@ def test_a_missed_story_is_explained_and_judged(page, server, name):
 
 def test_a_judgement_that_fails_is_taken_back_and_reported(inbox, page):
     inbox.send("Only")
-    inbox.open()
     page.route("**/api/feedback", lambda route: route.abort())
+    inbox.open()
     button(page, "Relevant").click()
     expect(page.get_by_text("The judgement was not saved")).to_be_visible()
     expect(button(page, "Relevant")).to_have_attribute("aria-pressed", "false")

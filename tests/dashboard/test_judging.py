@@ -1,10 +1,17 @@
 """Judging and editing over bad connections, in two tabs, and by keyboard."""
 
+import pytest
 from playwright.sync_api import expect
 
 from dashboard.browsing import button, send_apart
 
 FEEDBACK = "**/api/feedback"
+
+
+@pytest.fixture(autouse=True)
+def intercepting(page):
+    """A request can slip past a route while the browser turns interception on or off. This keeps it on."""
+    page.route("**/never-asked-for", lambda route: route.abort())
 
 
 def judge(inbox, *titles):
@@ -18,9 +25,10 @@ def judge(inbox, *titles):
 
 def test_an_undo_that_fails_is_still_the_next_to_undo(inbox, page):
     judge(inbox, "alpha", "beta")
-    page.route(FEEDBACK, lambda route: route.abort(), times=1)
+    page.route(FEEDBACK, lambda route: route.abort())
     page.keyboard.press("u")
     expect(page.get_by_text("was not saved")).to_be_visible()
+    page.unroute(FEEDBACK)
     page.keyboard.press("u")
     expect(page.get_by_text("Undone")).to_be_visible()
     assert inbox.judged() == {"alpha": True}
