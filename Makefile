@@ -8,7 +8,7 @@ SLOWEST_LIBRARY_TESTS := tests/library/test_engine_rules.py tests/library/test_k
 TEST_TOOLS := pytest hypothesis scikit-learn tantivy
 LOWEST := $(CURDIR)/.venv/lowest.txt
 
-.PHONY: demo test test-install test-3.13 test-lowest test-long lint stack
+.PHONY: demo test test-install test-3.13 test-lowest test-firefox test-long lint stack
 
 demo: .venv/installed
 	$(BIN)/starsieve demo
@@ -38,6 +38,11 @@ test-lowest: .venv/installed-dev
 	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --requirement pyproject.toml --editable .
 	$(BIN)/uv pip install --quiet --python .venv-lowest $(TEST_TOOLS)
 	NUMBA_CACHE_DIR=.venv-lowest/kernels .venv-lowest/bin/python -m pytest shared $(LIBRARY_TESTS)
+
+# Needs Firefox on PATH. Later versions of Playwright send a command that Firefox 157 does not know.
+test-firefox: .venv/installed-dev
+	$(BIN)/python -m pip install --quiet --upgrade --target .venv/playwright-for-firefox playwright==1.64.1
+	BROWSER_UNDER_TEST=firefox PYTHONPATH=.venv/playwright-for-firefox $(BIN)/python -m pytest tests/dashboard
 
 # What takes too long for every change: about an hour.
 test-long: test-3.13 test-lowest

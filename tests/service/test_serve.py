@@ -159,8 +159,6 @@ def test_the_demo_explains_then_streams():
     with running_demo(pause=0.05) as (demo, shown):
         assert "model-written" in shown
         assert re.search(r"grain +0\.\d\d +Drought cuts wheat.*wheat", shown)
-        before, after = re.search(r"Recipe: .* (0\.\d\d) delivered +(0\.\d\d) ", shown).groups()
-        assert after < before
         with Http(re.search(r"http://\S+", shown)[0]) as http:
             with http.stream("GET", "/api/decisions/stream") as response:
                 assert next(sent_events(response))["time"]

@@ -38,7 +38,7 @@ def retrying(
 
     return AsyncRetrying(
         retry=retry_if_exception_type(errors),
-        wait=wait_exponential_jitter(first, longest, jitter=first / 2),
+        wait=wait_exponential_jitter(multiplier=first, max=longest, jitter=first / 2),
         stop=stop_never if within is None else stop_after_delay(within),
         before_sleep=report,
         reraise=True,
