@@ -3,6 +3,7 @@
 import faulthandler
 import logging
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -78,6 +79,8 @@ class Watchdog:
 
         Its timer counts processor time, so it does not run while the whole process is paused.
         """
+        if sys.platform == "win32":
+            return
 
         def keep_winding() -> None:
             while not self._closed.wait(CHECK_SECONDS):

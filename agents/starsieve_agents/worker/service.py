@@ -168,7 +168,8 @@ class Worker:
 def run_worker(settings: WorkerSettings, ingest: Ingest, http: HttpSettings, windows: WindowRules | None) -> NoReturn:
     """Ends the process itself: Faust's threads could keep a failed one alive."""
     clients.quieten()
-    signal.signal(signal.SIGUSR2, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGUSR2, signal.SIG_IGN)
     sys.setswitchinterval(0.001)  # a transaction's round trips each wait this long for the engine's thread
     with admin_client(settings.kafka) as admin:
         try:
