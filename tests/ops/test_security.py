@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import shlex
 import ssl
 import time
@@ -22,6 +23,7 @@ from ops.secured import (
 from serving import eventually, run
 from starsieve.errors import InvalidInput
 from starsieve_agents.cli.doctor.kafka import check_kafka
+from starsieve_agents.connections import admin
 from starsieve_agents.connections.errors import ServerError
 from starsieve_agents.connections.kafka import KafkaSettings
 from starsieve_agents.connections.redis import RedisSettings
@@ -92,6 +94,22 @@ def administer(broker, prefix):
     return lambda *arguments, **options: rows(*arguments, "--kafka", broker.address, "--prefix", prefix, **options)
 
 
+@pytest.fixture
+def assert_advises(monkeypatch):
+    """A failed connection always takes the whole timeout, so a short one is tried first. A slow broker needs more."""
+
+    def check(advice, *options):
+        for milliseconds in 1200, 15_000:
+            monkeypatch.setattr(admin, "CONNECT_MS", milliseconds)
+            said = failure("tail", *options)
+            assert "s3cret" not in said
+            if re.search(advice, said):
+                return
+        pytest.fail(said)
+
+    return check
+
+
 @pytest.mark.parametrize("way", WAYS_IN)
 def test_a_client_gets_in_and_may_do_only_what_is_granted(via, administer, prefix, way):
     at = [*via(WAYS_IN[way]), "--prefix", prefix]
@@ -124,14 +142,13 @@ def test_a_client_gets_in_and_may_do_only_what_is_granted(via, administer, prefi
         ("ASTRAY", "advertised.listeners"),
     ],
 )
-def test_a_failed_connection_names_its_cause_and_no_secret(via, impatient, way, advice):
-    said = failure("tail", *via(way))
-    assert any(words in said for words in advice.split("|")) and "s3cret" not in said, said
+def test_a_failed_connection_names_its_cause_and_no_secret(via, assert_advises, way, advice):
+    assert_advises(advice, *via(way))
 
 
-def test_the_brokers_host_name_is_verified(via, broker, impatient):
+def test_the_brokers_host_name_is_verified(via, broker, assert_advises):
     by_name = broker.addresses["TLS"].replace("127.0.0.1", "localhost")
-    assert "another host name" in failure("tail", *via(WAYS_IN["TLS"]), "--kafka", by_name)
+    assert_advises("another host name", *via(WAYS_IN["TLS"]), "--kafka", by_name)
 
 
 @pytest.mark.parametrize("way", ["mutual TLS", "PLAIN", "SCRAM-512 over TLS"])
@@ -220,14 +237,14 @@ def test_redis_takes_its_password_from_the_url_and_verifies_the_server(redis, ce
     settings = RedisSettings(url, ca=certificates / "ca.pem")
     assert settings.url == redis.url and settings.connect().ping()
     client = {"cert": certificates / "server.pem", "key": certificates / "server.key"}
-    with settings.connect() as admin:
-        admin.config_set("tls-auth-clients", "yes")
+    with settings.connect() as operator:
+        operator.config_set("tls-auth-clients", "yes")
         try:
             assert RedisSettings(url, ca=settings.ca, **client).connect().ping()
             with pytest.raises(ServerError), settings.explained():
                 settings.connect().ping()
         finally:
-            admin.config_set("tls-auth-clients", "optional")
+            operator.config_set("tls-auth-clients", "optional")
     for wrong in (RedisSettings(url), RedisSettings(url.replace("127.0.0.1", "localhost"), ca=settings.ca)):
         with pytest.raises(ServerError, match="CERTIFICATE_VERIFY_FAILED"), wrong.explained():
             wrong.connect().ping()

@@ -27,6 +27,7 @@ UNVERIFIED = re.compile(r"certificate verify failed: ([^(\n]+)")
 TOKEN_REFUSED = "the token was refused: check its issuer, audience, --kafka-scope and --kafka-extension"
 # Some brokers hang up on a wrong password without a word.
 HUNG_UP = "it hung up at the sign-in: check --kafka-username, --kafka-password, --kafka-mechanism and --kafka-tls"
+HUNG_UP_ON_TOKEN = f"it hung up at the sign-in: either --kafka-tls is wrong for this listener, or {TOKEN_REFUSED}"
 OTHERWISE = "it does not answer: check the address, and whether this listener needs TLS, a certificate or SASL"
 
 
@@ -65,5 +66,6 @@ def _advice(kafka: KafkaSettings, said: str) -> str:
         return f"the broker's certificate is not trusted ({reason})" + ("" if "expired" in reason else f": {mend}")
     if kafka.oauth and "SaslAuthenticationFailed" in said:
         return TOKEN_REFUSED
-    otherwise = HUNG_UP if kafka.username and "socket disconnected" in said else OTHERWISE
+    hung_up = HUNG_UP_ON_TOKEN if kafka.oauth else HUNG_UP if kafka.username else OTHERWISE
+    otherwise = hung_up if "socket disconnected" in said else OTHERWISE
     return next((advice for sign, advice in ADVICE if sign in said), otherwise)
