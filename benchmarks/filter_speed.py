@@ -124,18 +124,23 @@ def compare(documents: list[dict], count: int, variants: bool) -> None:
     began = time.perf_counter()
     sieve = loaded(seen, profiles)
     loading = time.perf_counter() - began
-    steps = {"starsieve": sieve.process}
+    began = time.perf_counter()
+    others = peers(seen, profiles)
+    peers_loading, steps = time.perf_counter() - began, {"starsieve": sieve.process}
     if variants:
         written, judged = loaded(seen, profiles), loaded(seen, profiles)
         steps["as JSON"] = lambda batch: list(map(msgspec.json.encode, written.process(batch)))
         steps["a tenth judged"] = lambda batch: [
             judged.feedback(d.profile_id, d.doc_id, d.score > 0.5) for d in judged.process(batch)[::10]
         ]
-    figures = "  ".join(f"{name} {rate:,.0f}" for name, rate in rates(steps | peers(seen, profiles), stream).items())
+    figures = "  ".join(f"{name} {rate:,.0f}" for name, rate in rates(steps | others, stream).items())
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     each = sieve.funnel.deliveries / len(stream)
     print(f"{count:,} profiles, documents a second: {figures}")
-    print(f"  {each:.2f} deliveries each; loaded in {loading:.1f} s; peak memory {memory:.1f} GB", flush=True)
+    print(
+        f"  {each:.2f} deliveries each; loaded in {loading:.1f} s, the peers in {peers_loading:.1f}; {memory:.1f} GB",
+        flush=True,
+    )
 
 
 def costs(documents: list[dict]) -> None:
@@ -166,6 +171,16 @@ def costs(documents: list[dict]) -> None:
         "add a profile", [seconds(sieve.put_profile, each | {"id": f"more-{each['id']}"}) for each in profiles[:200]]
     )
     report("delete a profile", [seconds(sieve.delete_profile, f"more-{each['id']}") for each in profiles[:200]])
+    for name, ask in (
+        ("questions", lambda each: sieve.questions(each["id"])),
+        ("rank", lambda each: sieve.rank(each["id"])),
+        ("preview", sieve.preview),
+        ("why_not", lambda each: sieve.why_not(each["id"], stream[5999]["id"])),
+    ):
+        report(f"{name}, over 4,096 recent documents", [seconds(ask, each) for each in profiles[:40]])
+    parts = sieve.common_parts(), {name: sieve.profile_parts(name) for name in sieve.profile_ids()}
+    report("restore a profile", [seconds(Filter.restore, *parts)], len(sieve))
+    report("import a profile, which fits it anew", [seconds(sieve.adopt, each) for each in parts[1].values()])
     longer = [{"text": " ".join(each["text"] for each in stream[at : at + 10])} for at in range(0, 10_000, 10)]
     report("a document ten times as long", batches(sieve, longer, 100), 100)
     burst = [{"id": f"copy-{n}", "text": f"{profiles[1]['examples'][0]} Update {n}."} for n in range(10_000)]

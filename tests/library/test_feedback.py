@@ -94,6 +94,24 @@ def test_a_delivery_stays_judgeable_long_after_it_left_the_recent_documents():
         sieve.feedback("grain", "warm0", True)
 
 
+def test_old_deliveries_take_little_room_and_teach_alike_after_a_restore():
+    sieve, rng = Filter(), random.Random(0)
+    sieve.put_profile({"id": "grain", "always": ["wheat"]})
+    stream = [{"id": i, "text": f"wheat {story('grain', rng, 200)}"} for i in range(RECENT + 100)]
+    stored = {}
+    for start in range(0, len(stream), 700):
+        sieve.process(stream[start : start + 700])
+        stored |= sieve.changes().profiles["grain"]
+    stored = {name: part for name, part in stored.items() if part}
+    assert stored == sieve.profile_parts("grain")
+    sizes = [len(stored[f"deliveries/{leaf}"]) / 16 for leaf in range(len(stream) // 16)]
+    assert max(sizes[:-33]) < 250 and min(sizes[-32:]) > 1000
+    restored = Filter.restore(sieve.common_parts(), {"grain": stored})
+    for each in sieve, restored:
+        each.feedback("grain", 0, False)
+    assert judged(sieve) == {0: False} and sieve.profile_parts("grain") == restored.profile_parts("grain")
+
+
 def test_bad_feedback_is_refused():
     sieve = warmed(10)
     with pytest.raises(UnknownProfile):

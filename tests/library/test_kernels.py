@@ -101,8 +101,8 @@ def projected(inputs, values):
 def test_the_networks_match_matrix_products():
     model, sieve, seen = load_model(), Filter(), []
     for traits in np.random.default_rng(0).normal(size=(20, TRAITS)).astype(np.float32):
-        expected = by_matrix_products(model.theta, projected(model.theta.traits, traits))
-        assert predict(model.theta, traits, new_units()) == pytest.approx(expected, abs=1e-3)
+        expected = by_matrix_products(model.breadth, projected(model.breadth.traits, traits))
+        assert predict(model.breadth, traits, new_units()) == pytest.approx(expected, abs=1e-3)
     sieve.process(documents(512))
     sieve.put_profile({"id": "grain", "keywords": "wheat corn", "theta": 0})
     sieve.observe(seen.append)
@@ -117,9 +117,9 @@ def test_the_networks_match_matrix_products():
 
 def test_another_model_is_named_by_the_environment(tmp_path, monkeypatch):
     shipped = load_model()
-    shipped._replace(theta=shipped.theta._replace(last=-shipped.theta.last)).save(tmp_path / "other.npz")
+    shipped._replace(breadth=shipped.breadth._replace(last=-shipped.breadth.last)).save(tmp_path / "other.npz")
     monkeypatch.setenv("STARSIEVE_MODEL", str(tmp_path / "other.npz"))
-    assert (load_model().theta.last == -shipped.theta.last).all()
+    assert (load_model().breadth.last == -shipped.breadth.last).all()
     (tmp_path / "other.npz").write_text("not a model")
     with pytest.raises(UnreadableState, match="cannot read the model"):
         Filter()

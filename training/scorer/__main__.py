@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 from training.scorer.corpora import disguised, draw_stream, mixed, read_corpus
-from training.scorer.networks import first_model, fit_model, without_theta
+from training.scorer.networks import first_model, fit_model
 from training.scorer.replays import Replay, Samples
 from training.scorer.topics import Topic, absent_topic, draw_topic
 
@@ -58,7 +58,7 @@ def replay(families: list[list[Path]], model: Model, seed: tuple[int, int, int])
         stream, used = mixed([stream, added], rng), used | 1 << other
     elif chance > 1 - DISGUISED and stream.pages[0].text.isascii():
         stream = disguised(stream)
-    unsure, model = np.array([page.id not in ids for page in stream.pages]), without_theta(model)
+    unsure = np.array([page.id not in ids for page in stream.pages])
     topics = [draw_topic(stream, rng) for _ in range(PROFILES)]
     if len(families) > 1:
         elsewhere = draw_stream(read_corpus(rng.choice(families[other])), SIZES[0] * 3, rng)

@@ -1,15 +1,11 @@
 """Fit the networks. There are few corpora, so they are held back hard from learning those by heart."""
 
-from collections.abc import Callable
-
 import numpy as np
-from scipy.special import expit
-from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.neural_network import MLPClassifier
 from training.scorer.replays import Samples
 from training.scorer.topics import ABSENT
 
-from starsieve.matching import features, layout
+from starsieve.matching import features
 from starsieve.matching.features import FEATURES
 from starsieve.matching.layout import FIRST_UNITS, TOPIC_TRAITS, TRAITS
 from starsieve.matching.network import SECOND_UNITS, Inputs, Model, Network
@@ -18,17 +14,15 @@ BATCH, CHUNK = 512, 51_200
 KIND_WEIGHTS = np.array([1, 0.6, 0.8, 0.8, 0.6, 1, 1.5])
 # Readers count nearly alike, so one decision counts for less in a broad topic. Not so much less once the reader
 # judges: then a delivery opens the way to more.
-SIZE_POWER, JUDGING_SIZE_POWER = 0.75, 0.55
-FEATURE_NOISE, TOPIC_NOISE, READER_NOISE = 0.1, 0.3, 0.1  # in standard deviations
+SIZE_POWER, JUDGING_SIZE_POWER = 0.9, 0.55
+FEATURE_NOISE, TOPIC_NOISE, READER_NOISE = 0.1, 0.35, 0.1  # in standard deviations
 DECAY = 0.1
-CHUNKS = 50
-THETA_LOSS = 0.04  # the share of the deliveries' worth that may lie below theta
-WORTHLESS = 0.3  # a delivery this doubtful earns nothing
+CHUNKS = 80
 BROAD = 0.06  # of the stream
 
 
 def fit_network(
-    network: MLPClassifier | MLPRegressor,
+    network: MLPClassifier,
     inputs: np.ndarray,
     targets: np.ndarray,
     weights: np.ndarray,
@@ -48,11 +42,12 @@ def fit_network(
     bounds = np.quantile(sample, [0.0001, 0.9999], axis=0).astype(np.float32)
     mean, scale = sample.mean(axis=0), sample.std(axis=0) + np.float32(1e-2)
     noises, runs = noise.astype(np.float32) * rng.standard_normal(sample.shape, np.float32), []
-    classes = {"classes": [False, True]} if isinstance(network, MLPClassifier) else {}
     for _ in range(chunks):
         rows = draw()
         network.partial_fit(
-            (inputs[rows].astype(np.float32).clip(*bounds) - mean) / scale + noises, targets[rows], **classes
+            (inputs[rows].astype(np.float32).clip(*bounds) - mean) / scale + noises,
+            targets[rows],
+            classes=[False, True],
         )
         for matrix in network.coefs_:
             matrix[np.abs(matrix) < 1e-9] = 0  # denormal numbers are slow
@@ -64,8 +59,8 @@ def fit_network(
     return Network(Inputs(bounds, first), second, last)
 
 
-def _new(kind: Callable[..., MLPClassifier | MLPRegressor], decay: float) -> MLPClassifier | MLPRegressor:
-    return kind(
+def _new(decay: float) -> MLPClassifier:
+    return MLPClassifier(
         hidden_layer_sizes=(FIRST_UNITS, SECOND_UNITS),
         alpha=decay,
         batch_size=BATCH,
@@ -73,13 +68,6 @@ def _new(kind: Callable[..., MLPClassifier | MLPRegressor], decay: float) -> MLP
         shuffle=False,
         random_state=0,
     )
-
-
-def predict(network: Network, inputs: np.ndarray) -> np.ndarray:
-    values = inputs.astype(np.float32).clip(*network.traits.bounds)
-    for layer in (network.traits.first, network.second):
-        values = np.maximum(values @ layer[:-1] + layer[-1], 0)
-    return (values @ network.last[:-1] + network.last[-1]).ravel()
 
 
 def weights_of(samples: Samples) -> np.ndarray:
@@ -91,48 +79,26 @@ def weights_of(samples: Samples) -> np.ndarray:
 
 def fit_relevance(samples: Samples) -> Network:
     noise = np.repeat([FEATURE_NOISE, TOPIC_NOISE, READER_NOISE], [FEATURES, TOPIC_TRAITS, TRAITS - TOPIC_TRAITS])
-    return fit_network(_new(MLPClassifier, DECAY), samples.inputs, samples.relevant, weights_of(samples), noise, CHUNKS)
+    return fit_network(_new(DECAY), samples.inputs, samples.relevant, weights_of(samples), noise, CHUNKS)
 
 
 def fit_model(samples: Samples) -> Model:
     relevance, rng = fit_relevance(samples), np.random.default_rng(0)
     _, numbers, rows = np.unique(samples.profile, return_inverse=True, return_counts=True)
     chances = KIND_WEIGHTS[samples.kind] / rows[numbers]
-    states = samples[np.sort(rng.choice(len(chances), 100_000, p=chances / chances.sum()))]
+    states = samples[np.sort(rng.choice(len(chances), 40_000, p=chances / chances.sum()))]
     traits, alike, noise = states.inputs[:, FEATURES:], np.ones(len(states.share)), np.full(TRAITS, 0.4)
-    theta = fit_network(_new(MLPRegressor, 0.05), traits, theta_ranks(samples, relevance, traits), alike, noise / 8, 10)
-    breadth = fit_network(
-        _new(MLPClassifier, 1.0), traits, rng.random(len(alike)) < states.share / BROAD, alike, noise, 8
-    )
-    return joined_model(relevance, theta, breadth)
+    breadth = fit_network(_new(1.0), traits, rng.random(len(alike)) < states.share / BROAD, alike, noise, 8)
+    return joined_model(relevance, breadth)
 
 
-def theta_ranks(samples: Samples, relevance: Network, traits: np.ndarray) -> np.ndarray:
-    """For profiles with these traits, the rank by similarity below which little of their deliveries' worth lies."""
-    worth = np.maximum(expit(predict(relevance, samples.inputs)) - WORTHLESS, 0) * weights_of(samples)
-    worth *= samples.inputs[:, features.ASKED_FOR] == 0
-    inputs = samples.inputs[np.sort(np.random.default_rng(0).choice(len(worth), 150_000, p=worth / worth.sum()))]
-    trees = HistGradientBoostingRegressor(
-        loss="quantile",
-        quantile=THETA_LOSS,
-        min_samples_leaf=150,
-        learning_rate=0.3,
-        max_features=0.2,
-        early_stopping=False,
-        random_state=0,
-    )
-    trees.fit(inputs[:, FEATURES:], inputs[:, features.TAIL + layout.SIMILARITY])
-    return trees.predict(traits).astype(np.float32)
-
-
-def joined_model(relevance: Network, theta: Network, breadth: Network) -> Model:
+def joined_model(relevance: Network, breadth: Network) -> Model:
     """The first layer of `relevance` is divided, so that a profile's traits pass it once for all its candidates."""
     bounds, first = relevance.traits
     of_features = Inputs(bounds[:, :FEATURES].copy(), np.vstack([first[:FEATURES], np.zeros_like(first[:1])]))
     return Model(
         of_features,
         relevance._replace(traits=Inputs(bounds[:, FEATURES:].copy(), first[FEATURES:].copy())),
-        theta,
         breadth,
     )
 
@@ -145,15 +111,8 @@ def linear_network(weights: np.ndarray, bias: float) -> Network:
     return Network(Inputs(bounds, first), np.eye(FIRST_UNITS + 1, SECOND_UNITS, dtype=np.float32), last)
 
 
-def without_theta(model: Model) -> Model:
-    """Every document is a candidate, so that the replays show where theta should lie."""
-    return model._replace(theta=linear_network(np.zeros(TRAITS), -100))
-
-
 def first_model() -> Model:
     """Set by hand, for the first replays: deliver the top of the traffic, and more of it where that was relevant."""
     weights = np.zeros(FEATURES + TRAITS)
-    weights[[features.TAIL + layout.BLEND, features.COVERED, features.CURVE, features.PULL]] = 0.5, 1.5, 1.2, 1
-    return joined_model(
-        linear_network(weights, -3.8), linear_network(np.zeros(TRAITS), 2), linear_network(np.zeros(TRAITS), 0)
-    )
+    weights[[features.LEVEL, features.COVERED, features.CURVE, features.PULL]] = 0.5, 1.5, 1.2, 1
+    return joined_model(linear_network(weights, -3.8), linear_network(np.zeros(TRAITS), 0))

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from training.scorer.corpora import Corpus
-from training.scorer.topics import SENSE, STORY, Topic, story_topic
+from training.scorer.topics import LEAST_RELEVANT, SENSE, STORY, Topic, story_topic
 
 from starsieve import Document, Filter, InvalidInput, Profile
 from starsieve.matching import layout
@@ -29,6 +29,7 @@ class Habits:
     mistakes: float = 0.0
     reports_missed: float = 0.0
     by_query: bool = False
+    turns: bool = False  # to another topic, of which the reader names a few documents
 
 
 @dataclass
@@ -72,7 +73,9 @@ def draw_habits(topic: Topic, rng: np.random.Generator) -> Habits:
         and rng.random() < (0.5 if topic.kind == SENSE else 0.15 if share else 0.02)
         and len(topic.keywords.split()) < 6
     )
-    return Habits(examples, answers, relevant, rejected, patience, 0.08 * (rng.random() < 0.1), missed, by_query)
+    turns = min(relevant, rejected) >= 0.5 and patience > 100 and not by_query and rng.random() < 0.15
+    mistakes = 0.08 * (rng.random() < 0.1)
+    return Habits(examples, answers, relevant, rejected, 2000 if turns else patience, mistakes, missed, by_query, turns)
 
 
 class Replay:
@@ -92,23 +95,24 @@ class Replay:
         self._numbers = {page.id: number for number, page in enumerate(stream.pages)}
         self._sieve = Filter(model=model)
         self._sieve.process(stream.pages[: self._start], stream.analyses[: self._start])
+        self._sieve.observe(self._observe)
         self._readers: dict[str, tuple[Habits, Topic, np.ndarray]] = {}
+        self._named: list[tuple[int, str]] = []  # pages that a reader points out as they come
         for number, topic in enumerate(topics):
             with suppress(InvalidInput):  # keywords that are all stop words
-                self._add(str(number), topic)
+                self._add(str(number), topic, topics[number - 1])
         self._seen = [
             (np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0, bool), np.zeros((0, INPUTS), np.float16))
         ]
 
     def run(self, families: int) -> Samples:
-        self._sieve.observe(self._observe)
         batch = int(self._rng.choice([10, 25, 50])) if len(self._pages) > 300 else 3
         for first in range(self._start, len(self._pages), batch):
             self._play(first, first + batch)
         columns = [np.concatenate(column) for column in zip(*self._seen, strict=True)]
         return Samples.joined([self._samples_of(profile_id, families, *columns) for profile_id in self._readers])
 
-    def _add(self, profile_id: str, topic: Topic) -> None:
+    def _add(self, profile_id: str, topic: Topic, other: Topic) -> None:
         rng, habits = self._rng, draw_habits(topic, self._rng)
         members = rng.permutation(np.flatnonzero(topic.relevant))
         # From before the start; where those are too few, later ones, which then no longer count.
@@ -132,6 +136,11 @@ class Replay:
         for _ in range(habits.answers):
             for question in self._sieve.questions(profile_id, 1):
                 self._sieve.feedback(profile_id, question.doc_id, truth[self._numbers[question.doc_id]] != 0)
+        if habits.turns and not self._unsure.any():
+            turn = int(self._start + rng.uniform(0.2, 0.6) * (len(truth) - self._start))
+            if len(later := turn + np.flatnonzero(other.relevant[turn:])) >= LEAST_RELEVANT:
+                truth[turn:] = other.relevant[turn:]
+                self._named += [(at, profile_id) for at in later[: rng.integers(1, 5)]]
         truth[examples] = UNKNOWN
         self._readers[profile_id] = habits, topic, truth
 
@@ -149,6 +158,9 @@ class Replay:
                 self._sieve.feedback(
                     profile_id, self._pages[at].id, bool(truth[at]) != (rng.random() < habits.mistakes)
                 )
+        for at, profile_id in self._named:
+            if first <= at < end:
+                self._sieve.feedback(profile_id, self._pages[at].id, True)
         for profile_id, (habits, _, truth) in self._readers.items():
             for at in first + np.flatnonzero(truth[first:end] > 0) if habits.reports_missed else ():
                 if (profile_id, at) not in delivered and rng.random() < habits.reports_missed:
@@ -170,7 +182,7 @@ class Replay:
         chances = np.minimum(
             0.01 + 20 / len(self._pages) + 5 * outcomes["score"] + 0.02 * outcomes["level"] * (outcomes["level"] > 4), 1
         )
-        kept = np.flatnonzero((outcomes["stage"] != layout.THETA) & (self._rng.random(len(outcomes)) < chances))
+        kept = np.flatnonzero(self._rng.random(len(outcomes)) < chances)
         at = np.array([self._numbers[page.id] for page in seen.pages])[outcomes["page"][kept]]
         inputs = np.hstack([seen.features[kept], seen.traits[kept]]).astype(np.float16)
         self._seen.append(

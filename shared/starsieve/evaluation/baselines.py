@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.kernels.compiled import Flags, Floats, Ints, Longs, lean_kernel
+from starsieve.kernels.compiled import Flags, Floats, Ints, Longs, kernel
 from starsieve.mfrc.partition import unit_rows
 from starsieve.mfrc.views import Matrix
 from starsieve.stars.offline import star_cover
@@ -144,7 +144,7 @@ def _around(task: Task, total: Floats, threshold: float, moving: bool) -> Longs:
     return np.flatnonzero(delivered)
 
 
-@lean_kernel
+@kernel
 def _filter(
     pointers: Ints,
     terms: Ints,

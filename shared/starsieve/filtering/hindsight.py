@@ -64,7 +64,7 @@ class Hindsight:
             )
             return self._decisions(batch, outcomes), outcomes
 
-    def backfill(self, reader: Reader, previewed: Records, is_new: bool) -> list[Decision]:
+    def backfill(self, reader: Reader, previewed: Records, is_new: bool) -> tuple[list[Decision], Records]:
         """Deliver what the preview has shown, but for what the profile has had."""
         batch, whole = self.recent
         outcomes = self.candidates(reader, batch, whole)
@@ -72,7 +72,8 @@ class Hindsight:
             outcomes[field] = previewed[field]
         had = np.isin(batch.vectors.documents["key"][outcomes["page"]], self._table.log(reader)["key"])
         due = ~had & ((outcomes["stage"] == DELIVERED) | ((outcomes["stage"] >= RULE) & is_new))
-        return self._decisions(batch, self._matcher.run(batch, outcomes[due], deciding.COMMITS))
+        outcomes = self._matcher.run(batch, outcomes[due], deciding.COMMITS)
+        return self._decisions(batch, outcomes), outcomes
 
     def set_delivered(self, reader: Reader, doc_id: DocumentId, score: float | None) -> None:
         key, activity, log = key_of(doc_id), self._table.activity[reader.row], self._table.log_in_order(reader)

@@ -12,6 +12,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from starsieve.kernels.cache import cached
+from starsieve.kernels.collector import collector_paused
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,28 +25,34 @@ Terms = NDArray[np.uint32]
 Hashes = NDArray[np.uint64]
 Records = NDArray[Any]  # a structured array
 Record = Any  # one row of one
+LANES = 16
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, keep the result on disk, and run without the GIL."""
-    return cast(Function, cached(numba.njit(nogil=True, error_model="numpy")(function)))
+    """Compile on first use, keep the result on disk, and run without the GIL.
 
-
-def lean_kernel(function: Function) -> Function:
-    """A kernel that allocates nothing, and so needs no reference counts: they would cost more than its work."""
-    return cast(Function, cached(numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)))
+    It allocates nothing, and so needs no reference counts: they would cost more than its work.
+    """
+    return cast(Function, cached(_compiled(function, nogil=True)))
 
 
 def step(function: Function) -> Function:
-    """A lean kernel that only other kernels call. It is inlined: passing arrays costs more than most steps do."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, "forceinline": True}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    """A kernel that only other kernels call. It is inlined: passing arrays costs more than most steps do."""
+    return cast(Function, _compiled(function, no_cpython_wrapper=True, forceinline=True))
 
 
 def routine(function: Function) -> Function:
     """A larger step, which is compiled once however many kernels call it."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    return cast(Function, _compiled(function, no_cpython_wrapper=True))
+
+
+def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+    """Left alone, Numba compiles a function again for each constant that it is called with, and collects garbage."""
+    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **options)(function)
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, named: template(tuple(map(numba.types.unliteral, types)), named)
+    dispatcher.compile = collector_paused()(lambda signature: type(dispatcher).compile(dispatcher, signature))
+    return dispatcher
 
 
 def inlined(function: Function) -> Function:
@@ -138,6 +145,41 @@ def layer(_typing: Any, inputs: Any, weights: Any, outputs: Any, width: Any) -> 
         return context.get_dummy_value()
 
     return numba.void(inputs, weights, outputs, width), generate
+
+
+@_instruction
+def _sum_in_lanes(_typing: Any, one: Any, other: Any) -> Any:
+    """The sum of products over whole runs of LANES numbers, in an order that is the same on every processor."""
+    vector = ir.VectorType(ir.FloatType(), LANES)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        arrays = [context.make_array(signature.args[i])(context, builder, args[i]) for i in range(2)]
+
+        def run(array: Any, number: Any) -> Any:
+            kind = ir.VectorType(array.data.type.pointee, LANES)
+            start = builder.gep(array.data, [builder.mul(number, number.type(LANES))])
+            numbers = builder.load(builder.bitcast(start, kind.as_pointer()), align=1)
+            return numbers if kind == vector else builder.sitofp(numbers, vector)
+
+        sums, count = cgutils.alloca_once_value(builder, vector(None)), arrays[0].nitems
+        with cgutils.for_range(builder, builder.udiv(count, count.type(LANES))) as loop:
+            product = builder.fmul(run(arrays[0], loop.index), run(arrays[1], loop.index))
+            builder.store(builder.fadd(builder.load(sums), product), sums)
+        lanes = [builder.extract_element(builder.load(sums), ir.IntType(32)(i)) for i in range(LANES)]
+        while len(lanes) > 1:
+            lanes = list(map(builder.fadd, lanes[: len(lanes) // 2], lanes[len(lanes) // 2 :]))
+        return lanes[0]
+
+    return numba.float32(one, other), generate
+
+
+@step
+def sum_of_products(one: Records, other: Records) -> float:
+    """Of contiguous bytes or float32, for the length of the first."""
+    total: float = _sum_in_lanes(one, other)
+    for i in range(len(one) // LANES * LANES, len(one)):
+        total += one[i] * other[i]
+    return total
 
 
 @_instruction

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.kernels.compiled import Longs, Terms, lean_kernel, step
+from starsieve.kernels.compiled import Longs, Terms, kernel, step
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 MISSING = -1
@@ -44,7 +44,7 @@ def fingerprints(joined: Joined, ends: Longs | None = None) -> Longs:
     return found
 
 
-@lean_kernel
+@kernel
 def _fingerprints(points: Terms, starts: Longs, ends: Longs, found: Longs) -> None:
     for i in range(len(found)):
         text = points[starts[i] : ends[i]]
@@ -72,7 +72,7 @@ def look_up(rows: Longs, key: int) -> int:
     return rows[row, 1] if rows[row, 0] else MISSING
 
 
-@lean_kernel
+@kernel
 def _put_all(rows: Longs, keys: Longs, values: Longs) -> int:
     added = 0
     for i in range(len(keys)):
@@ -82,7 +82,7 @@ def _put_all(rows: Longs, keys: Longs, values: Longs) -> int:
     return added
 
 
-@lean_kernel
+@kernel
 def _get_all(rows: Longs, keys: Longs, values: Longs) -> None:
     for i in range(len(keys)):
         values[i] = look_up(rows, keys[i])

@@ -11,7 +11,7 @@ from starsieve.matching.pool import NO_SLOT
 from starsieve.matching.table import Reader
 from starsieve.messages import DocumentId, Feedback
 from starsieve.profiles.drift import drift_began
-from starsieve.profiles.facts import JUDGED_CHARACTERS, JUDGEMENTS, Drift, Excerpt, Judgement
+from starsieve.profiles.facts import JUDGED_CHARACTERS, JUDGEMENTS, Drift, Excerpt, Judgement, has_aged
 from starsieve.stars.bits import members
 from starsieve.stream.sheets import key_of
 from starsieve.text.pages import Page
@@ -32,11 +32,14 @@ class FactKeeper:
             return Excerpt.of(held.page, JUDGED_CHARACTERS, held.analysis)
         if judgement := reader.judgements.get(str(doc_id)):
             return judgement.document
-        key, vertices = key_of(doc_id), self._table.vertices(reader)
-        delivery = self._table.latest_delivery(reader, key)
-        slots = vertices["slot"][vertices["key"] == key] if delivery is None else [delivery["slot"]]
         if example := reader.definition.example(doc_id):
             return Excerpt.of(example.page(), JUDGED_CHARACTERS)
+        key, vertices = key_of(doc_id), self._table.vertices(reader)
+        if (place := self._table.latest_place(reader, key)) is not None:
+            excerpt: Excerpt = self._pool.excerpts[reader.log["slot"][place]]
+            # The pool may have more of it for another profile's sake, which must make no difference.
+            return excerpt.aged() if has_aged(place, int(self._table.activity["deliveries"][reader.row])) else excerpt
+        slots = vertices["slot"][vertices["key"] == key]
         return self._pool.excerpts[slots[0]] if len(slots) else None
 
     def enter(self, reader: Reader, feedback: Feedback, page: Page | None, by: str | None) -> None:
@@ -98,8 +101,7 @@ class FactKeeper:
         levels = self._matcher.try_vectors(reader, self._matcher.vectors_of(documents))["level"].tolist()
         new, surprising = [], False
         for document, level in zip(documents, levels, strict=True):
-            delivery = self._table.latest_delivery(reader, key_of(document.id))
-            score = None if delivery is None else round(float(delivery["score"]), 4)
+            score = self._table.delivered_score(reader, key_of(document.id))
             new.append(
                 Judgement(
                     timeline.serial, document, relevant, self._stream.position, score, round(level, 2), through, by

@@ -29,15 +29,15 @@ from starsieve.matching.layout import (
 from starsieve.text.records import DIMENSIONS, FAMILY
 
 # Rocchio's weights, beside 1 for the relevant documents and for what the traffic suggests.
-KEYWORD_WEIGHT, REJECTED_WEIGHT = 1.0, 0.4
+KEYWORD_WEIGHT, REJECTED_WEIGHT = 1.4, 0.4
 KEYWORD_TRUST = 8  # relevant documents, by which the keywords' weight has halved
 GUESS_TRUST = 4  # and those by which the weight of the traffic's suggestions has
 TERM_WEIGHT = 1.0  # of the cosine in the first ranking, beside the closeness
-SUGGESTED_TERMS, SUGGESTED_DIRECTION = 0.3, 0.5
-QUERY_TERMS = (48, 16, 400)  # at first, for each relevant document, and at most: short queries keep the index fast
+SUGGESTED_TERMS, SUGGESTED_DIRECTION = 0.45, 0.5
+QUERY_TERMS = (32, 16, 400)  # at first, for each relevant document, and at most: short queries keep the index fast
 BREADTHS = (0.005, 0.03, 0.12)  # the shares of the traffic that pseudo-relevance feedback takes for relevant
 # The linear model's costs, beside 1 for a judgement: of all guesses together, and of a document of ordinary traffic.
-GUESS_COST, TRAFFIC_COST = 3.0, 0.07
+GUESS_COST, TRAFFIC_COST = 3.0, 0.1
 TRAFFIC_ROWS = (128, 6, 700)  # at first, for each lesson, and at most: a share stands in for it all
 
 
@@ -47,7 +47,6 @@ class Fit(NamedTuple):
     bias: float
     directions: Floats
     scores: Floats  # of each row by each scorer, without the row's own share; the last two are not yet filled in
-    guesses: list[Longs]  # for each breadth, the rows of the sample that were taken for relevant, best first
 
 
 class _Sum(NamedTuple):
@@ -115,7 +114,7 @@ def fit(rows: Rows, keywords: Weighed, lessons: Lessons) -> Fit:
     directions[QUERY_CLOSENESS], scores[QUERY_CLOSENESS] = direction.vector, rows.embedding_scores(*direction)
     chosen, query_weights, scores[QUERY] = _query(rows, terms, size)
     query = _with_other_forms(rows.terms[chosen], query_weights, keywords)
-    return Fit(query, linear.table, linear.bias, directions, scores, guesses)
+    return Fit(query, linear.table, linear.bias, directions, scores)
 
 
 def _guess(rows: Rows, ranking: Floats, scores: Floats) -> tuple[list[Longs], list[_Sum]]:

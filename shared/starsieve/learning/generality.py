@@ -12,9 +12,9 @@ from starsieve.text.records import EMBEDDING_LENGTH
 # A model-written list of the headings under which newspapers and libraries file things. Embeddings carry it into other
 # languages and to near-synonyms.
 FIELDS = """
-    agriculture art business crime culture disasters economy education energy entertainment environment fashion finance
-    food health history industry law lifestyle literature medicine military music nature news politics religion science
-    security society sport technology transport travel weather world
+    agriculture art arts business crime culture disasters economy education energy entertainment environment fashion
+    finance food health history industry law lifestyle literature medicine military music nature news politics religion
+    science security society sport sports tech technology transport travel weather world
 """
 SYNONYMOUS = 0.55  # any words of a field lie somewhat close to its heading
 

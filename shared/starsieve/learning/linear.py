@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from starsieve.kernels.compiled import Floats, Longs, Records, lean_kernel, step
+from starsieve.kernels.compiled import Floats, Longs, Records, kernel, step, sum_of_products
 from starsieve.learning.background import Matrix
 from starsieve.learning.rows import Rows
 from starsieve.matching.layout import TERM
@@ -17,7 +16,6 @@ FIRST_BIAS = -1.2  # so that the model need not spend its weights on saying that
 EMBEDDING_WEIGHT = 0.7  # the length of a document's embedding, beside the unit length of its terms
 BIAS_WEIGHT = 0.8
 LARGEST_TABLE = 2**15
-LANES = 16
 
 
 class Linear(NamedTuple):
@@ -29,15 +27,15 @@ class Linear(NamedTuple):
 
 def fit_linear(rows: Rows, costs: Floats, weights: Floats, direction: Floats) -> Linear:
     """A row's cost carries the sign of its label. The solution stays near the given weights and direction."""
-    dense = np.zeros(DIMENSIONS + 1 + LANES, np.float32)  # the direction, the bias, and room to sum in
+    dense = np.zeros(DIMENSIONS + 1, np.float32)  # the direction, then the bias
     dense[:DIMENSIONS], dense[DIMENSIONS] = direction * EMBEDDING_WEIGHT**2, FIRST_BIAS
     taught = np.flatnonzero(costs)
     order = taught[np.arange(len(taught)) * 1_000_003 % max(len(taught), 1)]  # a prime stride mixes the classes
     alphas = np.zeros_like(costs)
     _solve(rows.background.rows, rows.lessons, costs, order, alphas, weights, dense, EMBEDDING_WEIGHT**2)
 
-    columns = np.full(min(1 << (256 + 2 * len(rows.lessons.columns)).bit_length(), LARGEST_TABLE), -1)
-    _keep_heaviest(rows.terms, weights, columns)
+    columns = np.full(min(1 << (100 + 2 * len(rows.lessons.columns)).bit_length(), LARGEST_TABLE), -1)
+    _keep_heaviest(rows.terms, weights, columns, np.zeros(len(columns), np.float32))
     table, used = np.zeros(len(columns), TERM), columns >= 0
     columns = columns[used]
     table["term"][used], table["weight"][used] = rows.terms[columns], weights[columns]
@@ -48,19 +46,6 @@ def fit_linear(rows: Rows, costs: Floats, weights: Floats, direction: Floats) ->
 
 
 @step
-def _along(direction: Floats, embedding: NDArray[np.int8], lanes: Floats) -> float:
-    """Summed in fixed lanes, which is as fast as the compiler's own order and the same everywhere."""
-    lanes[:] = 0
-    for start in range(0, DIMENSIONS, LANES):
-        for k in range(LANES):
-            lanes[k] += direction[start + k] * np.float32(embedding[start + k])
-    total = np.float32(0)
-    for k in range(LANES):
-        total += lanes[k]
-    return total  # type: ignore[return-value]
-
-
-@step
 def _improve(matrix: Matrix, row: int, cost: float, alpha: float, weights: Floats, dense: Floats, gain: float) -> float:
     """One coordinate step. Gives the row's new dual weight."""
     start, end = matrix.starts[row], matrix.starts[row + 1]
@@ -68,7 +53,7 @@ def _improve(matrix: Matrix, row: int, cost: float, alpha: float, weights: Float
     margin = np.float32(0)
     for i in range(len(columns)):
         margin += weights[np.uint32(columns[i])] * values[i]
-    margin += _along(dense, embedding, dense[DIMENSIONS + 1 :]) / EMBEDDING_LENGTH + dense[DIMENSIONS]
+    margin += sum_of_products(embedding, dense) / EMBEDDING_LENGTH + dense[DIMENSIONS]
     sign, limit = (1.0, cost) if cost > 0 else (-1.0, -cost)
     curvature = 1 + gain + BIAS_WEIGHT**2 + SMOOTHING / limit
     better = min(max(alpha + (1 - sign * margin - SMOOTHING * alpha / limit) / curvature, 0.0), limit)
@@ -83,7 +68,7 @@ def _improve(matrix: Matrix, row: int, cost: float, alpha: float, weights: Float
     return better
 
 
-@lean_kernel
+@kernel
 def _solve(
     sample: Matrix,
     lessons: Matrix,
@@ -101,11 +86,10 @@ def _solve(
             alphas[row] = _improve(matrix, at, costs[row], alphas[row], weights, dense, gain)
 
 
-@lean_kernel
-def _keep_heaviest(terms: Longs, weights: Floats, places: Longs) -> None:
+@kernel
+def _keep_heaviest(terms: Longs, weights: Floats, places: Longs, heaviest: Floats) -> None:
     """Each place of the hash table keeps the heaviest of the columns that fall on it, which also prunes the model."""
     for column in range(len(terms)):
-        if weights[column]:
-            place = terms[column] & (len(places) - 1)
-            if places[place] < 0 or abs(weights[column]) > abs(weights[places[place]]):
-                places[place] = column
+        place = np.uint64(terms[column] & (len(places) - 1))
+        if abs(weights[column]) > heaviest[place]:
+            places[place], heaviest[place] = column, abs(weights[column])

@@ -9,24 +9,19 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from starsieve.kernels.compiled import Floats, Longs, lean_kernel
+from starsieve.kernels.compiled import Floats, Longs, kernel, sum_of_products
 from starsieve.kernels.hashing import MISSING
 from starsieve.learning.background import Background, Matrix, matrix_of
 from starsieve.stream.vectors import Vectors, closeness
 from starsieve.text.records import DIMENSIONS, EMBEDDING_LENGTH
 
 
-@lean_kernel
+@kernel
 def length_of(vector: Floats) -> float:
-    """Most weights of terms are zero, and are passed over."""
-    squares = 0.0
-    for value in vector:
-        if value:
-            squares += value * value
-    return max(math.sqrt(squares), 1e-9)
+    return max(math.sqrt(sum_of_products(vector, vector)), 1e-9)
 
 
-@lean_kernel
+@kernel
 def round_to_bytes(direction: Floats, unit: NDArray[np.int8]) -> float:
     """Fill in the direction as an embedding, and give its length."""
     length = length_of(direction)
@@ -78,7 +73,7 @@ class Rows:
         return scores
 
 
-@lean_kernel
+@kernel
 def _add_terms(matrix: Matrix, shares: Floats, weights: Floats) -> None:
     for row in range(len(shares)):
         if shares[row]:
@@ -86,7 +81,7 @@ def _add_terms(matrix: Matrix, shares: Floats, weights: Floats) -> None:
                 weights[np.uint32(matrix.columns[i])] += shares[row] * matrix.weights[i]
 
 
-@lean_kernel
+@kernel
 def _add_embeddings(embeddings: NDArray[np.int8], shares: Floats, total: Floats) -> None:
     for row in range(len(shares)):
         if shares[row]:
@@ -95,7 +90,7 @@ def _add_embeddings(embeddings: NDArray[np.int8], shares: Floats, total: Floats)
                 total[k] += share * np.float32(embedding[k])
 
 
-@lean_kernel
+@kernel
 def _score_terms(
     by_term: Matrix, lessons: Matrix, columns: Longs, weights: Floats, shares: Floats, scores: Floats
 ) -> None:
@@ -113,7 +108,7 @@ def _score_terms(
         scores[first + lesson] = total
 
 
-@lean_kernel
+@kernel
 def _score_embeddings(
     embeddings: NDArray[np.int8], unit: NDArray[np.int8], length: float, shares: Floats, scores: Floats
 ) -> None:

@@ -15,21 +15,22 @@ from starsieve.learning.rows import Rows, round_to_bytes
 from starsieve.learning.tagging import Tagger
 from starsieve.learning.verdicts import count_verdicts, fill_reader_traits
 from starsieve.matching import layout
-from starsieve.matching.matcher import Matcher
+from starsieve.matching.matcher import NEVER, Matcher, blank_outcomes
 from starsieve.matching.network import project
-from starsieve.matching.policy import CUTS
+from starsieve.matching.policy import CUTS, lowering
 from starsieve.matching.similarity import similarities_among
 from starsieve.matching.table import Reader
 from starsieve.profiles.definitions import Definition
 from starsieve.profiles.facts import Judgement
 from starsieve.stream.recent import analyses_of
-from starsieve.stream.stream import SAMPLE
+from starsieve.stream.stream import SAMPLE, next_boundary
 from starsieve.stream.vectors import Vectors
 from starsieve.text.keywords import read_keywords
 
 COMPARED = 16  # the latest relevant documents, whose similarities give sigma
 YOUNG = 32  # documents of a stream
 LONGEST_REST = 1_000_000  # documents between two fits of a profile that gets no feedback, or up to twice that
+STAGGER = 512  # documents between the turns in which those fits are made: each turn cuts a batch in two
 
 
 class Trainer:
@@ -69,11 +70,12 @@ class Trainer:
         self.refit(reader, afresh=True)
 
     def catch_up(self) -> None:
-        """At a boundary, fit again the profiles whose term statistics and sample are long out of date."""
-        self.forget_background()
-        due = self._table.beliefs["due"]
-        for reader in self._table.at(np.flatnonzero((due > 0) & (due <= self._stream.position))):
-            self.refit(reader, afresh=True)
+        """Fit again the profiles whose term statistics and sample are long out of date."""
+        if self._stream.position >= self._matcher.next_fit:
+            due = self._table.beliefs["due"]
+            for reader in self._table.at(np.flatnonzero((due > 0) & (due <= self._stream.position))):
+                self.refit(reader, afresh=True)
+            self._matcher.next_fit = int(due[due > 0].min(initial=NEVER))
 
     def learn(self, reader: Reader, new: list[Judgement], urgent: bool) -> None:
         """After new judgements. The graph and the counts follow at once; a long list is fitted anew every 4%."""
@@ -97,23 +99,25 @@ class Trainer:
         self._take_settings(reader, lessons)
         vectors = matcher.vectors_of(lessons.documents)
         similarities = self._similarities(vectors, lessons)
-        held_out = self._fit(reader, lessons, vectors, float(similarities.sum()) / max(len(similarities), 1))
+        scores = self._fit(reader, lessons, vectors, float(similarities.sum()) / max(len(similarities), 1))
 
         beliefs["judged"], beliefs["verdicts"] = 0, 0
         first = lessons.examples + bisect_left(lessons.serials[lessons.examples :], reader.timeline.era)
         if first < len(lessons.weights):
             levels = np.empty(len(lessons.weights) - first, np.float32)
-            scales.rank(beliefs, layout.BLEND, held_out[layout.BLEND, first:], levels)
+            scales.rank(beliefs, layout.BLEND, scores[layout.BLEND, self.background.size + first :], levels)
             count_verdicts(beliefs, lessons.judgements[first - lessons.examples :], levels, self._deliveries(reader))
         self._take_stock(reader)
-        beliefs["theta"] = self._theta(reader, lessons, vectors, held_out[layout.SIMILARITY])
-        thresholds.set_exploration(matcher.model, profile, beliefs, matcher.units)
+        thresholds.set_exploration(
+            matcher.model, profile, beliefs, self.background.size, self._deliveries(reader), matcher.units
+        )
+        beliefs["theta"] = self._theta(reader, lessons, vectors, scores[layout.SIMILARITY])
         beliefs["unlearned"], beliefs["fitted"], beliefs["due"] = 0, self._stream.position, self._next_fit(reader)
         matcher.enlist(reader)
         sigma = profile.sigma or thresholds.automatic_sigma(profile.rule, similarities)
         self.tagger.tag(reader, lessons, sigma, afresh)
 
-    def _theta(self, reader: Reader, lessons: Lessons, vectors: Vectors, held_out: Floats) -> float:
+    def _theta(self, reader: Reader, lessons: Lessons, vectors: Vectors, similarities: Floats) -> float:
         definition, matcher = reader.definition, self._matcher
         if definition.profile.theta is not None:
             return definition.profile.theta
@@ -126,9 +130,17 @@ class Trainer:
             if row < lessons.examples or lessons.judgements[row - lessons.examples].score is None
         ]
         chosen = vectors._replace(documents=vectors.documents[missed])
+        sample = self.background
+        of_sample, held_out = similarities[: sample.size], similarities[sample.size :]
         tried = matcher.try_vectors(reader, chosen)["similarity"] if missed else held_out[:0]
         judged = held_out[lessons.relevant[lessons.relevant >= lessons.examples]]
-        return thresholds.automatic_theta(matcher.model, self._table.beliefs[reader.row], matcher.units, judged, tried)
+        soundings = blank_outcomes(thresholds.sounded(of_sample), reader.row)
+        matcher.try_vectors(reader, sample.vectors, soundings)
+        beliefs, activity = self._table.beliefs[reader.row], self._table.activity[reader.row]
+        share = min(thresholds.PROMISING, lowering(beliefs, activity, self._stream.position + thresholds.FORESIGHT))
+        taught = sample.rows_of(vectors.documents["key"].copy())  # these say nothing of how new documents will score
+        promising = (soundings["score"] > share * beliefs["cut"]) & (soundings["page"][:, None] != taught).all(axis=1)
+        return thresholds.automatic_theta(beliefs, sample.size, promising, judged, tried)
 
     def _take_settings(self, reader: Reader, lessons: Lessons) -> None:
         definition, beliefs, drifts = reader.definition, self._table.beliefs[reader.row], reader.timeline.drifts
@@ -145,7 +157,7 @@ class Trainer:
         beliefs["has_lessons"], beliefs["outdated"] = len(lessons.weights), drifts[-1].deliveries if drifts else 0
 
     def _fit(self, reader: Reader, lessons: Lessons, vectors: Vectors, likeness: float) -> Floats:
-        """Gives each lesson's scores, as they would be if it had not taught."""
+        """Gives the scores of the sample and of the lessons, each as it would be if that document had not taught."""
         beliefs, statistics = self._table.beliefs[reader.row], self._stream.statistics
         read = reader.definition.keywords if lessons.keyword_weight else read_keywords("")
         keywords = weigh_keywords(read, statistics)
@@ -163,10 +175,10 @@ class Trainer:
         lengths = np.array(list(map(round_to_bytes, fitted.directions, beliefs["directions"])))
         lengths[layout.NARROW :] = lengths[layout.NARROW :] > 1e-6
         beliefs["direction_lengths"] = lengths * (lengths > 1e-6)
-        skews = scales.set_scales(beliefs, fitted.scores, rows.sample)
-        found = traits.topic_traits(beliefs, rows, fitted, skews, keywords, read, lessons, likeness)
+        scales.set_scales(beliefs, fitted.scores, rows.sample)
+        found = traits.topic_traits(beliefs, rows, fitted.scores, keywords, read, lessons, likeness)
         beliefs["traits"][: layout.TOPIC_TRAITS] = found
-        return fitted.scores[:, rows.sample :]
+        return fitted.scores
 
     def _similarities(self, vectors: Vectors, lessons: Lessons) -> Floats:
         latest = lessons.relevant[-COMPARED:]
@@ -188,6 +200,6 @@ class Trainer:
         """Whenever a young stream has grown by half. Later seldom, and not for all profiles at once."""
         boundary = self._stream.boundary
         if boundary < SAMPLE:
-            return min(max(boundary + boundary // 2, 4), SAMPLE)
+            return next_boundary(min(max(boundary + boundary // 2, 4), SAMPLE) - 1)
         spread = 1 + int(self._table.names[reader.row, 1], 16) % 1024 / 1024
-        return boundary + int(spread * min(16 * boundary, LONGEST_REST))
+        return boundary + int(spread * min(16 * boundary, LONGEST_REST)) // STAGGER * STAGGER

@@ -4,18 +4,18 @@ import numpy as np
 
 from starsieve.kernels.compiled import Floats, Hashes, Ints, Record, Records, step
 from starsieve.matching import graph
-from starsieve.matching.features import CLOSE
 from starsieve.matching.layout import QUERY_CLOSENESS, WHY_TERMS
 from starsieve.matching.pool import NO_SLOT, Slots
 from starsieve.matching.similarity import Focus, place_of
-from starsieve.matching.words import Words
+from starsieve.matching.words import Words, gather_words
 from starsieve.profiles.facts import DELIVERIES
 from starsieve.stars.repair import NO_CENTRE, dominant_centre, has
-from starsieve.stream.vectors import closeness
+from starsieve.stream.vectors import Vectors, closeness, entries_of
 from starsieve.text.records import URL
 from starsieve.text.signatures import are_duplicates, may_be_duplicates
 
 CLOSEST_WORDS = 3
+CLOSE = 0.25  # words are hardly ever this close by chance
 
 
 @step
@@ -38,8 +38,8 @@ def _offer(terms: Records, source: int, strength: float, strengths: Floats, chos
 @step
 def explain(
     focus: Focus,
-    terms: Records,
-    sources: Ints,
+    vectors: Vectors,
+    document: Record,
     words: Words,
     beliefs: Record,
     query: Records,
@@ -47,12 +47,14 @@ def explain(
     chosen: Ints,
 ) -> None:
     """The terms that it shares with the query or, if there are none, its words that lie closest to the query."""
+    terms, sources = vectors.terms, entries_of(document, vectors.sources)
     strengths[:], chosen[:] = 0, 0
     for i in range(len(query)):
         place = place_of(focus, query[i]["term"])
         if place:
             _offer(terms, sources[place - 1], focus.weights[place] * query[i]["weight"], strengths, chosen)
     if chosen[0] == 0:
+        gather_words(vectors, document, words)
         for i in range(1, words.places[0] + 1):
             close = closeness(words.vectors[i], beliefs["directions"][QUERY_CLOSENESS])
             _offer(terms, sources[words.places[i] - 1], close, strengths, chosen)

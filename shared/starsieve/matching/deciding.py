@@ -13,7 +13,7 @@ from starsieve.kernels.compiled import (
     Records,
     fetch_bytes,
     fetch_rows,
-    lean_kernel,
+    kernel,
     rows_at,
     step,
 )
@@ -23,14 +23,15 @@ from starsieve.matching.layout import BELIEFS, DELIVERED, DELIVERY, KEYWORD, RUL
 from starsieve.matching.network import Inputs, Network, probability
 from starsieve.matching.pool import NO_SLOT, Slots, hold
 from starsieve.matching.similarity import Focus, dot, focus_on
-from starsieve.matching.words import Words, gather_words
+from starsieve.matching.words import UNREAD, Words, gather_words
 from starsieve.profiles.facts import DELIVERIES
 from starsieve.stream.vectors import Vectors, entries_of
 
 # What a run does, as a sum of these. Without SCORES the outcomes come with their verdicts, and without COMMITS nothing
 # changes. SCORES_ALL scores also what lies below theta.
 SCORES, COMMITS, EXPLORES, SCORES_ALL = 1, 2, 4, 8
-SCORED_BYTES, BELIEFS_BYTES = BELIEFS.fields["curiosity"][1], BELIEFS.itemsize  # type: ignore[index]
+SCORED_BYTES, BELIEFS_BYTES = BELIEFS.fields["verdicts"][1], BELIEFS.itemsize  # type: ignore[index]
+TERM_BYTES = TERM.itemsize
 
 
 class Profiles(NamedTuple):
@@ -63,8 +64,11 @@ def _fetch_ahead(profiles: Profiles, outcomes: Records, number: int) -> None:
         fetch_rows(profiles.addresses, outcomes[number + 2]["row"], 1)
         row = outcomes[number + 1]["row"]
         fetch_bytes(np.int64(profiles.beliefs.ctypes.data) + row * BELIEFS_BYTES, SCORED_BYTES)
-        fetch_bytes(profiles.addresses[row]["terms"], 512)
-        fetch_bytes(profiles.addresses[row]["keywords"], 128)
+        address = profiles.addresses[row]
+        fetch_bytes(address["terms"], min(address["terms_size"] * TERM_BYTES, 2560))
+        fetch_bytes(address["keywords"], 256)
+        fetch_bytes(address["vertices"], 128)
+        fetch_bytes(np.int64(profiles.activity.ctypes.data) + row * profiles.activity.strides[0], 64)
 
 
 @step
@@ -84,7 +88,7 @@ def _log(activity: Record, log: Records, document: Record, slot: int, revision: 
     activity["deliveries"] += 1
 
 
-@lean_kernel
+@kernel
 def decide(
     pool: Slots,
     focus: Focus,
@@ -106,7 +110,7 @@ def decide(
         if outcome["page"] != page:
             page = outcome["page"]
             focus_on(focus, document, vectors.entries)
-            gather_words(vectors, document, scratch.words)
+            scratch.words.places[0] = UNREAD
         beliefs, activity, address = profiles.beliefs[row], profiles.activity[row], profiles.addresses[row]
         terms = rows_at(address["terms"], address["terms_size"], TERM)
         query, found = terms[: beliefs["query_size"]], scratch.features[min(number, len(scratch.features) - 1)]
@@ -130,12 +134,15 @@ def decide(
         outcome["like"], has_neighbour = NO_SLOT if like == ABSENT else vertices[like]["slot"], False
         if mode & SCORES:
             keywords = rows_at(address["keywords"], address["keywords_size"], KEYWORD)
-            translated, has_neighbour = features.of_keywords(focus, scratch.words, document, beliefs, keywords, found)
-            features.of_words(focus, scratch.words, beliefs, found)
+            if features.is_foreign(document, beliefs):
+                gather_words(vectors, document, scratch.words)
+            translated, has_neighbour = features.of_keywords(
+                focus, vectors, scratch.words, document, beliefs, keywords, found
+            )
             features.of_scores(focus, document, beliefs, terms[beliefs["query_size"] :], translated, found)
             features.of_verdicts(beliefs, activity, found)
             found[features.ASKED_FOR] = outcome["watched"] or (outcome["queried"] and beliefs["query_alone"])
-            outcome["level"] = found[features.TAIL + layout.BLEND]
+            outcome["level"] = found[features.LEVEL]
             outcome["score"] = probability(inputs, relevance, beliefs["context"], found, scratch.units)
 
             # Select.
@@ -167,9 +174,8 @@ def decide(
 
         # Annotate.
         annotations.place_in_cover(activity, vertices, vertex, scratch.bits[0], outcome)
-        sources = entries_of(document, vectors.sources)
         annotations.explain(
-            focus, vectors.terms, sources, scratch.words, beliefs, query, scratch.strengths, outcome["terms"]
+            focus, vectors, document, scratch.words, beliefs, query, scratch.strengths, outcome["terms"]
         )
         if joins and outcome["stage"] == DELIVERED:
             outcome["original"] = annotations.original_of(pool, document, log, activity["deliveries"])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from starsieve.kernels.collector import collector_paused
-from starsieve.kernels.compiled import Longs, Records, Terms, lean_kernel
+from starsieve.kernels.compiled import Longs, Records, Terms, kernel
 from starsieve.matching.layout import DELIVERED, RULE, WHY_TERMS
 from starsieve.matching.matcher import Batch, Matcher
 from starsieve.matching.pool import NO_SLOT
@@ -113,7 +113,7 @@ def _hexadecimal(numbers: Longs) -> list[str]:
     return numbers.astype(">i8").tobytes().hex(" ", 8).split()
 
 
-@lean_kernel
+@kernel
 def _quote(
     points: Terms,
     page_starts: Longs,

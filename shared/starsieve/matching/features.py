@@ -7,20 +7,32 @@ import numpy as np
 from starsieve.kernels.compiled import Floats, Record, Records, step
 from starsieve.matching import layout
 from starsieve.matching.graph import ABSENT
-from starsieve.matching.layout import BLEND, DIRECTIONS, KEYWORDS, LEVELS, LINEAR, QUERY, SCORES, SIMILARITY
+from starsieve.matching.layout import (
+    BLEND,
+    BLEND_WEIGHTS,
+    DIRECTIONS,
+    KEYWORDS,
+    LEVELS,
+    LINEAR,
+    QUERY,
+    SCORES,
+    SIMILARITY,
+)
 from starsieve.matching.pool import Slots
-from starsieve.matching.similarity import SIZE, Focus, measure, place_of
+from starsieve.matching.similarity import SIZE, Focus, fetch_unmeasured, measure, place_of
 from starsieve.matching.words import Words, translation_of
-from starsieve.stream.vectors import closeness
+from starsieve.stream.vectors import Vectors, closeness
 from starsieve.text.records import FAMILY, IDENTIFIER
 
-# Each score as it is, as a z-score, as a rank among ordinary traffic, and as a share of the way to its top 64th.
-RAW, STANDARD, TAIL, REACH = range(0, 4 * SCORES, SCORES)
+# Each score as it is, as a z-score, and as a share of the way to the top 64th of ordinary traffic.
+RAW, STANDARD, REACH = range(0, 3 * SCORES, SCORES)
 (
+    SIMILARITY_RANK,  # among ordinary traffic
+    LEVEL,  # the blend's rank
     COVERED,  # the share of the keywords' weight that the document has
     MATCHES,
-    CLOSEST_WORD,  # to the keywords, by embedding
-    CLOSE_WORDS,
+    EARLY,  # how soon they come
+    TOGETHER,  # the share of them that closely follow another
     LENGTH,
     KNOWN,
     NOVELTY,
@@ -36,24 +48,26 @@ RAW, STANDARD, TAIL, REACH = range(0, 4 * SCORES, SCORES)
     PULL,
     CURVE,
     VERDICTS,  # six: the balance and the number of judgements below, near and above the document's level
-) = range(4 * SCORES, 4 * SCORES + 19)
+) = range(3 * SCORES, 3 * SCORES + 21)
 PACE = VERDICTS + 6  # six: how many deliveries there were, and how many of them were judged with each thumb
 FEATURES = PACE + 6
 
 QUANTILES = len(layout.TAIL_SHARES)
-CLOSE = 0.25  # words are hardly ever this close by chance
+LEAD, NEAR = 150, 20  # characters
+ONE = np.float32(1)  # Numba would take a plain number for a double
 
 
 @step
 def soft(value: float) -> float:
     """Near the identity around zero, and slow far from it."""
-    return math.copysign(2 * (math.sqrt(1 + abs(value)) - 1), value)
+    root = math.sqrt(ONE + abs(np.float32(value))) - ONE
+    return math.copysign(root + root, np.float32(value))
 
 
 @step
 def amount(count: float) -> float:
     """Stands in for a logarithm, which costs more and is not the same on every processor."""
-    return math.sqrt(math.sqrt(count + 1.0)) - 1
+    return math.sqrt(math.sqrt(np.float32(count) + ONE)) - ONE  # type: ignore[return-value]
 
 
 @step
@@ -62,9 +76,9 @@ def bin_of(level: float) -> int:
 
 
 @step
-def tail(quantiles: Floats, deviation: float, score: float) -> float:
-    """About minus log2 of the share of traffic that scores higher."""
-    below = 0
+def tail(beliefs: Record, kind: int, score: float) -> float:
+    """About minus log2 of the share of traffic that scores higher, by the similarity or by the blend."""
+    below, quantiles, deviation = 0, beliefs["quantiles"][kind - SIMILARITY], beliefs["deviations"][kind]
     for i in range(QUANTILES):
         below += quantiles[i] < score
     if below == 0:
@@ -76,47 +90,43 @@ def tail(quantiles: Floats, deviation: float, score: float) -> float:
 
 
 @step
+def is_foreign(document: Record, beliefs: Record) -> bool:
+    return document["language"] != beliefs["language"] and document["language"] != 0 and beliefs["language"] != 0  # type: ignore[no-any-return]
+
+
+@step
 def of_keywords(
-    focus: Focus, words: Words, document: Record, beliefs: Record, keywords: Records, features: Floats
+    focus: Focus, vectors: Vectors, words: Words, document: Record, beliefs: Record, keywords: Records, features: Floats
 ) -> tuple[np.float32, bool]:
     """A keyword counts once: in any of its forms or, in another language, as its translation.
 
     Gives the part of the cosine that translations add, and whether an identifier is there only as its neighbour.
     """
-    languages = document["language"], beliefs["language"]
-    features[FOREIGN] = languages[0] != languages[1] and languages[0] != 0 and languages[1] != 0
-    cosine = covered = best = translated = np.float32(0)
-    matches, has_family, has_identifier = 0, False, False
+    features[FOREIGN] = is_foreign(document, beliefs)
+    cosine = covered = translated = early = np.float32(0)
+    matches, together, best, before, has_family, has_identifier = 0, 0, 0, -1000, False, False
     for i in range(len(keywords)):
         keyword = keywords[i]
-        weight = focus.weights[place_of(focus, keyword["term"])]
-        has_identifier |= (weight > 0) & (keyword["kind"] == IDENTIFIER)
+        place = place_of(focus, keyword["term"])
+        has_identifier |= (place > 0) & (keyword["kind"] == IDENTIFIER)
         if keyword["kind"] == FAMILY:
-            has_family |= weight > 0
-        else:
-            best = max(best, weight)
+            has_family |= place > 0
+        elif focus.weights[place] > focus.weights[best]:
+            best = place
         if i + 1 == len(keywords) or keywords[i + 1]["word"] != keyword["word"]:
             if best == 0 and features[FOREIGN] and keyword["row"]:
-                best = focus.weights[translation_of(words, keyword["row"])]
-                translated += best * keyword["weight"]
-            cosine += best * keyword["weight"]
-            covered += np.float32(best > 0) * keyword["weight"] * keyword["weight"]
-            matches, best = matches + int(best > 0), np.float32(0)
+                best = translation_of(words, keyword["row"])
+                translated += focus.weights[best] * keyword["weight"]
+            if best:
+                start = vectors.terms[vectors.sources[document["start"] + best - 1]]["start"]
+                cosine += focus.weights[best] * keyword["weight"]
+                covered += keyword["weight"] * keyword["weight"]
+                early += keyword["weight"] * keyword["weight"] / np.float32(1 + start / LEAD)
+                matches, together, best, before = matches + 1, together + (abs(start - before) <= NEAR), 0, start
     features[RAW + KEYWORDS], features[COVERED], features[MATCHES] = cosine, covered, amount(matches)
+    features[EARLY], features[TOGETHER] = early, together / max(matches, 1)
     features[FOREIGN] *= covered < 0.99  # with every keyword there, the language no longer matters
     return translated, has_family and not has_identifier
-
-
-@step
-def of_words(focus: Focus, words: Words, beliefs: Record, features: Floats) -> None:
-    """How close the document's heavier words lie to the keywords."""
-    closest = total = np.float32(0)
-    direction = beliefs["directions"][layout.KEYWORD_CLOSENESS]
-    for i in range(1, words.places[0] + 1 if beliefs["direction_lengths"][layout.KEYWORD_CLOSENESS] else 0):
-        close = closeness(words.vectors[i], direction)
-        excess = max(close - np.float32(CLOSE), np.float32(0))
-        closest, total = max(closest, np.float32(close)), total + excess * excess * focus.weights[words.places[i]]
-    features[CLOSEST_WORD], features[CLOSE_WORDS] = closest, math.sqrt(total)
 
 
 @step
@@ -134,16 +144,15 @@ def of_scores(
         found = table[focus.terms[place] & mask]
         linear += focus.weights[place] * found["weight"] * np.float32(found["term"] == focus.terms[place])
     features[RAW + LINEAR] += linear
-    blend = 0.0
+    features[RAW + BLEND], means, deviations = 0, beliefs["means"], beliefs["deviations"]
+    for score in range(BLEND):
+        features[RAW + BLEND] += (features[RAW + score] - means[score]) / deviations[score] * BLEND_WEIGHTS[score]
     for score in range(SCORES):
-        value = blend if score == BLEND else features[RAW + score]
-        standard = (value - beliefs["means"][score]) / beliefs["deviations"][score]
-        blend += standard * layout.BLEND_WEIGHTS[score]
-        features[STANDARD + score] = soft(standard)
-        way = max(beliefs["quantiles"][score, 5] - beliefs["means"][score], beliefs["deviations"][score])
-        features[REACH + score] = min(max((value - beliefs["means"][score]) / way, -0.5), 2.5)
-        features[TAIL + score] = tail(beliefs["quantiles"][score], beliefs["deviations"][score], value)
-    features[RAW + BLEND] = soft(blend)
+        above = features[RAW + score] - means[score]
+        features[STANDARD + score] = soft(above / deviations[score])
+        features[REACH + score] = min(max(above / beliefs["ways"][score], np.float32(-0.5)), np.float32(2.5))
+    features[SIMILARITY_RANK] = tail(beliefs, SIMILARITY, features[RAW + SIMILARITY])
+    features[LEVEL], features[RAW + BLEND] = tail(beliefs, BLEND, features[RAW + BLEND]), soft(features[RAW + BLEND])
     for score in (KEYWORDS, QUERY):  # small cosines matter most
         features[RAW + score] = math.sqrt(max(features[RAW + score], 0))
     features[LENGTH], features[KNOWN], features[NOVELTY] = (
@@ -158,6 +167,9 @@ def of_lessons(pool: Slots, focus: Focus, document: Record, vertices: Records, f
     """Similarity to the judged vertices. Gives the closest relevant one, or ABSENT, and the document's own verdict."""
     features[NEAREST_RELEVANT : PULL + 1] = 0
     like, verdict, pull, push = ABSENT, layout.UNJUDGED, 0.0, 0.0
+    for number in range(len(vertices)):
+        if vertices[number]["judged"] != layout.UNJUDGED:
+            fetch_unmeasured(pool, focus, vertices[number]["slot"])
     for number in range(len(vertices)):
         vertex = vertices[number]
         if vertex["judged"] == layout.UNJUDGED:
@@ -187,7 +199,7 @@ def of_verdicts(beliefs: Record, activity: Record, features: Floats) -> None:
     features[CURVE:] = 0
     if not beliefs["has_judgements"]:
         return
-    level, verdicts = bin_of(features[TAIL + BLEND]), beliefs["verdicts"]
+    level, verdicts = bin_of(features[LEVEL]), beliefs["verdicts"]
     bands = (0, max(level - 1, 0), min(level + 2, LEVELS), LEVELS)
     for band in range(3):
         rejected = verdicts[bands[band + 1], 0] - verdicts[bands[band], 0]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from starsieve.kernels.compiled import Hashes, Record, Records, lean_kernel, lowest_bit, routine, step
+from starsieve.kernels.compiled import Hashes, Record, Records, kernel, lowest_bit, routine, step
 from starsieve.matching.layout import RELEVANT, UNJUDGED, VERTICES
 from starsieve.matching.pool import Slots
 from starsieve.matching.similarity import Focus, fetch_unmeasured, focus_on, measure
@@ -71,7 +71,7 @@ def join(graph: Record, vertices: Records, slot: int, key: int, own: int, bits: 
     return vertex
 
 
-@lean_kernel
+@kernel
 def add(
     pool: Slots, focus: Focus, graphs: Records, row: int, sigma: float, vertices: Records, new: Records, bits: Hashes
 ) -> None:

@@ -14,9 +14,10 @@ LINEAR, KEYWORD_CLOSENESS, QUERY_CLOSENESS, NARROW, MIDDLE, BROAD, KEYWORDS, QUE
 DIRECTIONS, SCORES = KEYWORDS, BLEND + 1
 BLEND_WEIGHTS = np.array([0.45, 0, 0.25, 0, 0.15, 0, 0, 0.15, 0, 0], np.float32)  # of the z-scores
 LINEAR_START = 2.0  # the linear model starts from the keywords, times this
+RANKED = (SIMILARITY, BLEND)  # the scores whose quantiles are kept
 TAIL_SHARES = 2.0 ** -np.arange(1, 11)  # the shares of traffic that lie above each stored quantile
 LEVELS, LEVELS_PER_BIT = 32, 2  # bins of the blend's rank, in which judgements are counted
-TOPIC_TRAITS, READER_TRAITS = 87, 12  # the features that change with each fit, and with each judgement
+TOPIC_TRAITS, READER_TRAITS = 39, 12  # the features that change with each fit, and with each judgement
 TRAITS = TOPIC_TRAITS + READER_TRAITS
 FIRST_UNITS = 64
 REJECTED, UNJUDGED, RELEVANT = -1, 0, 1
@@ -45,7 +46,8 @@ BELIEFS = np.dtype(
         ("directions", "i1", (DIRECTIONS, DIMENSIONS)),
         ("means", "<f4", SCORES),  # of each score over ordinary traffic
         ("deviations", "<f4", SCORES),
-        ("quantiles", "<f4", (SCORES, len(TAIL_SHARES))),
+        ("ways", "<f4", SCORES),  # from the mean to the top 64th
+        ("quantiles", "<f4", (len(RANKED), len(TAIL_SHARES))),
         ("context", "<f4", FIRST_UNITS),  # what the traits add to the network's first layer
         ("curiosity", "<f4"),  # by what share the cut is lowered, to learn from a few doubtful deliveries
         ("impatience", "<f4"),  # how fast the cut falls while a new profile delivers nothing

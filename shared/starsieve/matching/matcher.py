@@ -31,6 +31,7 @@ from starsieve.text.pages import Page
 
 LIVE = deciding.SCORES | deciding.COMMITS | deciding.EXPLORES
 DRY = deciding.SCORES | deciding.SCORES_ALL
+NEVER = 2**62
 
 
 class Batch:
@@ -61,6 +62,7 @@ class Matcher:
         self.stream, self.model = stream, model
         self.pool, self.table, self.index, self.conditions = Pool(), Table(), Index(), ConditionIndex()
         self.focus, self.bits, self.units = new_focus(by_information), new_bits(), new_units()
+        self.next_fit = NEVER  # no profile is due for one before this position
         self.observer: Callable[[Observation], None] | None = None
         self._scratch = Scratch(
             self.bits,
@@ -84,15 +86,36 @@ class Matcher:
         beliefs = self.table.beliefs[reader.row]
         if self.table.by_id.get(reader.definition.id) is not reader:
             return
+        self.next_fit = min(self.next_fit, int(beliefs["due"]))
         if reader.definition.conditions.query or np.isinf(beliefs["theta"]):
             self.index.remove(reader.row)  # its conditions propose all that it may get
         else:
-            self.index.put(reader.row, reader.terms[: beliefs["query_size"]], beliefs)
+            theta = -1 if self.observer else beliefs["theta"]
+            self.index.put(reader.row, reader.terms[: beliefs["query_size"]], beliefs, theta)
 
     def remove(self, reader: Reader) -> None:
         self.index.remove(reader.row)
         self.conditions.remove(reader.row)
         self.table.remove(reader)
+
+    def place(self, definition: Definition) -> Reader:
+        """A blank profile, in place of any with its id."""
+        if replaced := self.table.by_id.get(definition.id):
+            self.remove(replaced)
+        reader = self.table.add(definition)
+        self.conditions.put(reader.row, definition.conditions)
+        return reader
+
+    def absorb(self, other: "Matcher") -> None:
+        """Take over the profiles of another, exactly as they are."""
+        slots = self.pool.absorb(other.pool)
+        for original in other.table.by_id.values():
+            reader = self.place(original.definition)
+            self.table.copy(other.table, original, reader)
+            self.table.changed[reader.row] = other.table.changed[original.row]
+            for rows in (reader.vertices, reader.log):
+                rows["slot"] = slots[rows["slot"]]
+            self.enlist(reader)
 
     @contextmanager
     def scratch(self, definition: Definition) -> Iterator[Reader]:
@@ -128,8 +151,9 @@ class Matcher:
             rows = np.flatnonzero(counts)
             table.make_room(rows, counts[rows])
             table.changed[rows] = True
-        if self.observer:
+        if observer := mode == LIVE and self.observer:
             scratch = scratch._replace(features=np.zeros((len(outcomes), FEATURES), np.float32))
+            mode |= deciding.SCORES_ALL
         with self.pool.taking(batch.vectors, lambda page: Excerpt.of(batch.pages[page], DELIVERED_CHARACTERS)) as slots:
             self._decide(
                 batch.vectors,
@@ -138,9 +162,9 @@ class Matcher:
                 outcomes,
                 mode,
             )
-        if self.observer and mode == LIVE:
+        if observer:
             rows = outcomes["row"]
-            self.observer(
+            observer(
                 Observation(
                     batch.pages, table.names[rows, 0], outcomes, scratch.features, table.beliefs["traits"][rows]
                 )

@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from starsieve.errors import UnreadableState
-from starsieve.kernels.compiled import Floats, layer, lean_kernel, step
+from starsieve.kernels.compiled import Floats, kernel, layer, step
 from starsieve.matching.features import FEATURES
 from starsieve.matching.layout import FIRST_UNITS, TRAITS
 
@@ -38,11 +38,10 @@ class Network(NamedTuple):
 class Model(NamedTuple):
     features: Inputs  # a candidate's, which join the traits in the first layer of `relevance`
     relevance: Network  # the logit that the candidate is relevant
-    theta: Network  # the rank among ordinary traffic, as minus log2 of a share, below which deliveries are rare
     breadth: Network  # the logit that the topic is a broad one
 
     def arrays(self) -> list[Floats]:
-        networks = (self.relevance, self.theta, self.breadth)
+        networks = (self.relevance, self.breadth)
         return [*self.features, *(part for each in networks for part in (*each.traits, each.second, each.last))]
 
     def digest(self) -> str:
@@ -53,7 +52,7 @@ class Model(NamedTuple):
 
 
 NETWORK_SHAPES = [(2, TRAITS), (TRAITS + 1, FIRST_UNITS), (FIRST_UNITS + 1, SECOND_UNITS), (SECOND_UNITS + 1, 1)]
-SHAPES = [(2, FEATURES), (FEATURES + 1, FIRST_UNITS), *3 * NETWORK_SHAPES]
+SHAPES = [(2, FEATURES), (FEATURES + 1, FIRST_UNITS), *2 * NETWORK_SHAPES]
 
 
 def model_of(arrays: list[Floats]) -> Model:
@@ -61,7 +60,7 @@ def model_of(arrays: list[Floats]) -> Model:
     if [array.shape for array in arrays] != SHAPES:
         raise ValueError("its networks have the wrong shapes")
     parts = [np.ascontiguousarray(array, np.float32) for array in arrays]
-    networks = [Network(Inputs(*parts[at : at + 2]), *parts[at + 2 : at + 4]) for at in (2, 6, 10)]
+    networks = [Network(Inputs(*parts[at : at + 2]), *parts[at + 2 : at + 4]) for at in (2, 6)]
     return Model(Inputs(*parts[:2]), *networks)
 
 
@@ -90,7 +89,7 @@ def new_units() -> Floats:
     return np.zeros((3, max(FIRST_UNITS, FEATURES, TRAITS)), np.float32)
 
 
-@lean_kernel
+@kernel
 def project(inputs: Inputs, values: Floats, units: Floats) -> None:
     """Into the first row of `units`. Each unit sums its inputs in order, so every processor gives the same bits."""
     held, low, high = units[2][: len(values)], inputs.bounds[0], inputs.bounds[1]
@@ -99,7 +98,7 @@ def project(inputs: Inputs, values: Floats, units: Floats) -> None:
     layer(held, inputs.first, units[0], FIRST_UNITS)
 
 
-@lean_kernel
+@kernel
 def finish(network: Network, units: Floats) -> float:
     first, second = units[0][:FIRST_UNITS], units[1]
     for i in range(FIRST_UNITS):

@@ -1,6 +1,6 @@
 """From a probability to a delivery: the cut, and exploration below it."""
 
-from starsieve.kernels.compiled import Record, step
+from starsieve.kernels.compiled import Record, kernel, step
 from starsieve.matching.layout import BY_EXPLORING, BY_SCORE, DELIVERED, RULE
 
 # At a third, a relevant delivery makes up for two wrong ones.
@@ -10,9 +10,12 @@ IGNORED_DELIVERIES = 8
 LONGEST_WAIT = 3000  # documents
 
 
-@step
-def _lowered(beliefs: Record, activity: Record, position: int) -> float:
-    """Curiosity and impatience fade with the wrong deliveries that they cost, and if the reader judges none."""
+@kernel
+def lowering(beliefs: Record, activity: Record, position: int) -> float:
+    """The share of the cut that exploration asks for.
+
+    Curiosity and impatience fade with the wrong deliveries that they cost, and if the reader judges none.
+    """
     rejected, relevant = beliefs["judged"][1, 0], beliefs["judged"][1, 1]
     judged, deliveries = relevant + rejected, activity["deliveries"] - beliefs["outdated"]
     ignored = max(deliveries - 8 * judged, 0) / IGNORED_DELIVERIES
@@ -29,7 +32,7 @@ def _lowered(beliefs: Record, activity: Record, position: int) -> float:
 def choose(beliefs: Record, activity: Record, position: int, explores: bool, outcome: Record) -> None:
     if outcome["score"] > beliefs["cut"]:
         outcome["stage"], outcome["reason"] = DELIVERED, BY_SCORE
-    elif explores and outcome["score"] > beliefs["cut"] * _lowered(beliefs, activity, position):
+    elif explores and outcome["score"] > beliefs["cut"] * lowering(beliefs, activity, position):
         outcome["stage"], outcome["reason"] = DELIVERED, BY_EXPLORING
     else:
         outcome["stage"] = RULE

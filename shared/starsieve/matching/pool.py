@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from starsieve.kernels.arrays import grown
-from starsieve.kernels.compiled import Flags, Longs, Record, Records, lean_kernel, rows_at, step
+from starsieve.kernels.compiled import Flags, Longs, Record, Records, kernel, rows_at, step
 from starsieve.matching.layout import DELIVERY, VERTEX
 from starsieve.matching.table import Table
-from starsieve.profiles.facts import DELIVERIES, Excerpt
+from starsieve.profiles.facts import DELIVERIES, FRESH, LEAF, Excerpt
 from starsieve.stream.vectors import ENTRY, VECTOR, Vectors, entries_of
 
 # The last similarity measured to each document, so that one measurement serves every profile.
@@ -57,15 +57,31 @@ class Pool:
         self._name(slot, excerpt)
         return slot
 
+    def absorb(self, other: "Pool") -> Longs:
+        """Hold all that another pool does. Gives the slot here for each slot there, and NO_SLOT for NO_SLOT."""
+        theirs, used = np.flatnonzero(other.slots.documents["key"]), other.slots.counts[ENTRIES_USED]
+        self._reserve(len(theirs), used)
+        documents, entries, measures, free, counts = self.slots
+        counts[FREE] -= len(theirs)
+        ours, slots = free[counts[FREE] :][: len(theirs)], np.full(len(other.ids), NO_SLOT)
+        slots[theirs], documents[ours], measures["to"][ours] = ours, other.slots.documents[theirs], -1
+        self.excerpts[ours], self.ids[ours] = other.excerpts[theirs], other.ids[theirs]
+        documents["start"][ours] += counts[ENTRIES_USED]
+        entries[counts[ENTRIES_USED] :][:used] = other.slots.entries[:used]
+        counts[ENTRIES_USED] += used
+        return slots
+
     def tidy(self, table: Table) -> None:
         if len(self.slots.documents) - self.slots.counts[FREE] > self._sweep_at:
             self.sweep(table)
 
     def sweep(self, table: Table) -> None:
-        """Drop the documents that nobody needs, and the terms of those that are in no graph."""
+        """Drop the documents that nobody needs, the terms of those in no graph, and the text of aged deliveries."""
         documents, entries, _, free, counts = self.slots
-        logged, linked = np.zeros((2, len(documents) + 1), np.bool_)  # NO_SLOT falls on the extra one
-        _mark(table.activity, table.addresses, logged, linked)
+        logged, fresh, linked = np.zeros((3, len(documents) + 1), np.bool_)  # NO_SLOT falls on the extra one
+        _mark(table.activity, table.addresses, logged, fresh, linked)
+        aged = np.flatnonzero((logged & ~fresh & ~linked)[:-1])
+        self.excerpts[aged] = [excerpt.aged() for excerpt in self.excerpts[aged]]
         documents["size"] *= linked[:-1]
         kept, dropped = np.flatnonzero(linked[:-1]), np.flatnonzero(~(logged | linked)[:-1])
         counts[ENTRIES_USED] = _compact(documents, entries, kept[np.argsort(documents["start"][kept], kind="stable")])
@@ -105,13 +121,13 @@ def hold(pool: Slots, document: Record, entries: Records) -> int:
     return slot  # type: ignore[no-any-return]
 
 
-@lean_kernel
+@kernel
 def _put(pool: Slots, documents: Records, entries: Records) -> int:
     return hold(pool, documents[0], entries_of(documents[0], entries))
 
 
-@lean_kernel
-def _mark(activity: Records, addresses: Records, logged: Flags, linked: Flags) -> None:
+@kernel
+def _mark(activity: Records, addresses: Records, logged: Flags, fresh: Flags, linked: Flags) -> None:
     for row in range(len(activity)):
         vertices = rows_at(addresses[row]["vertices"], activity[row]["vertex_count"], VERTEX)
         log = rows_at(addresses[row]["log"], min(activity[row]["deliveries"], DELIVERIES), DELIVERY)
@@ -119,9 +135,11 @@ def _mark(activity: Records, addresses: Records, logged: Flags, linked: Flags) -
             linked[vertices[i]["slot"]] = True
         for i in range(len(log)):
             logged[log[i]["slot"]] = True
+        for age in range(min(len(log), FRESH + LEAF)):
+            fresh[log[(activity[row]["deliveries"] - 1 - age) % DELIVERIES]["slot"]] = True
 
 
-@lean_kernel
+@kernel
 def _compact(documents: Records, entries: Records, in_order: Longs) -> int:
     used = 0
     for slot in in_order:

@@ -14,7 +14,7 @@ from starsieve.kernels.compiled import (
     Records,
     count_bits,
     fetch_rows,
-    lean_kernel,
+    kernel,
     lowest_bit,
 )
 from starsieve.kernels.hashing import HashTable, look_up, row_of
@@ -42,8 +42,8 @@ class Index:
         self._sections: defaultdict[int, _Section] = defaultdict(_Section)
         self._pairs = np.empty(8 * SECTION, np.int64)  # bounds a run's memory when profiles match everything
 
-    def put(self, row: int, query: Records, beliefs: Record) -> None:
-        self._sections[row // SECTION].put(row % SECTION, query, beliefs)
+    def put(self, row: int, query: Records, beliefs: Record, theta: float) -> None:
+        self._sections[row // SECTION].put(row % SECTION, query, beliefs, theta)
 
     def remove(self, row: int) -> None:
         self._sections[row // SECTION].remove(row % SECTION)
@@ -75,10 +75,10 @@ class _Section:
         self._signs = np.zeros((SIGN_WORDS, SECTION), np.uint64)
         self._width = 0
 
-    def put(self, row: int, query: Records, beliefs: Record) -> None:
+    def put(self, row: int, query: Records, beliefs: Record, theta: float) -> None:
         self.remove(row)
         self._width = max(self._width, (row // BLOCK + 1) * BLOCK)
-        self._shortfalls[row] = ROUNDING - beliefs["theta"]
+        self._shortfalls[row] = ROUNDING - theta
         self._directions = grown(self._directions, self._width)
         self._directions[row], self._shares[row] = beliefs["directions"][QUERY_CLOSENESS], beliefs["embedding_share"]
         self._signs[:, row] = _signs_of(self._directions[row])
@@ -123,7 +123,7 @@ def _signs_of(embeddings: NDArray[np.int8]) -> Hashes:
     return np.packbits(embeddings > 0, axis=-1).view(np.uint64)
 
 
-@lean_kernel
+@kernel
 def _pack(spans: Records, postings: Records, packed: Records) -> int:
     used = 0
     for number in range(len(spans)):
@@ -135,7 +135,7 @@ def _pack(spans: Records, postings: Records, packed: Records) -> int:
     return used
 
 
-@lean_kernel
+@kernel
 def _add(
     lists: Longs, spans: Records, postings: Records, terms: int, used: int, row: int, query: Records, first: int
 ) -> tuple[int, int, int]:
@@ -160,7 +160,7 @@ def _add(
     return len(query), terms, used
 
 
-@lean_kernel
+@kernel
 def _remove(lists: Longs, spans: Records, postings: Records, row: int, query: Records) -> None:
     for number in range(len(query)):
         span = spans[look_up(lists, query[number]["term"])]
@@ -171,7 +171,7 @@ def _remove(lists: Longs, spans: Records, postings: Records, row: int, query: Re
         postings[at] = postings[last]
 
 
-@lean_kernel
+@kernel
 def _propose(
     lists: Longs,
     spans: Records,

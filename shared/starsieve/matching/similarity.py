@@ -12,7 +12,7 @@ from starsieve.kernels.compiled import (
     Records,
     Terms,
     fetch_rows,
-    lean_kernel,
+    kernel,
     routine,
     step,
 )
@@ -109,7 +109,7 @@ def measure(pool: Slots, focus: Focus, own: Record, slot: int) -> float:
     return found["similarity"]  # type: ignore[no-any-return]
 
 
-@lean_kernel
+@kernel
 def similarities_among(focus: Focus, documents: Records, entries: Records, chosen: Longs, found: Floats) -> None:
     """Fills in the pairs (1, 0), (2, 0), (2, 1) and so on."""
     for later in range(1, len(chosen)):

@@ -11,11 +11,12 @@ from starsieve.stream.vectors import Vectors, closeness, entries_of
 from starsieve.text.embedding_table import DIMENSIONS, expand_row, table
 
 HEAVY_WORDS = 32
+UNREAD = -1  # few candidates need them
 TRANSLATION = 0.72  # words of two languages are this close only if they mean much the same
 
 
 class Words(NamedTuple):
-    """`places[0]` is their number. The rest are their places in the focus, and number the rows of `vectors`."""
+    """`places[0]` is their number, or UNREAD. The rest are their places in the focus, in the order of `vectors`."""
 
     codes: Bytes
     codebook: NDArray[np.int8]
@@ -31,6 +32,8 @@ def new_words() -> Words:
 @routine
 def gather_words(vectors: Vectors, document: Record, words: Words) -> None:
     """Of a long document, the first of the words that weigh more than most."""
+    if words.places[0] != UNREAD:
+        return
     entries, sources = entries_of(document, vectors.entries), entries_of(document, vectors.sources)
     count, last = 0, vectors.terms[0]
     least = 0.0 if len(entries) <= HEAVY_WORDS else 0.8 / math.sqrt(len(entries))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.kernels.compiled import Floats, Ints, Longs, lean_kernel
+from starsieve.kernels.compiled import Floats, Ints, Longs, kernel
 from starsieve.mfrc.partition import TINY, one_hot
 from starsieve.mfrc.views import Matrix
 
@@ -60,7 +60,7 @@ def _modularity(links: Floats) -> float:
     return float(links.trace() - (links.sum(axis=0) ** 2).sum())
 
 
-@lean_kernel
+@kernel
 def _keep_highest(cosines: Floats, columns: Ints, highest: Floats) -> None:
     last = highest.shape[1] - 1
     for row in range(len(cosines)):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.kernels.compiled import Floats, Longs, lean_kernel
+from starsieve.kernels.compiled import Floats, Longs, kernel
 from starsieve.mfrc.partition import TINY, unit_rows
 from starsieve.mfrc.views import Matrix
 
@@ -68,7 +68,7 @@ def _kmeans(points: Floats, k: int, rng: np.random.Generator) -> tuple[float, Lo
     return tightness, labels
 
 
-@lean_kernel
+@kernel
 def _regroup(points: Floats, cosines: Floats, labels: Longs, sums: Floats) -> None:
     for row in range(len(points)):
         best = 0

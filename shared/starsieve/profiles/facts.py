@@ -17,6 +17,8 @@ JUDGEMENTS = 5120  # that a profile learns from, beside its examples
 DELIVERIES = 10_240  # that stay judgeable by id, and against which duplicates are found
 JUDGED_CHARACTERS = LONG
 DELIVERED_CHARACTERS = 2000
+LEAF = 16  # deliveries that are stored together, and age together
+FRESH, AGED_CHARACTERS = 512, 120  # beyond so many later ones, a delivery keeps only this much of its title and text
 UNKNOWN_RARITY = 100
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
@@ -41,8 +43,17 @@ class Excerpt(Struct, omit_defaults=True, dict=True):
             excerpt.__dict__["analysis"] = analysis
         return excerpt
 
+    def aged(self) -> "Excerpt":
+        title = self.title[:AGED_CHARACTERS]
+        return Excerpt(self.id, title, self.text[: AGED_CHARACTERS - len(title)], None, self.language, self.terms)
+
     def page(self) -> Page:
         return Page(self.id, self.title, self.text, self.url, language=self.language)
+
+
+def has_aged(place: int, deliveries: int) -> bool:
+    """Of the delivery at this place in the ring."""
+    return (deliveries - 1 - place) % DELIVERIES >= FRESH + deliveries % LEAF
 
 
 def analyses_of_excerpts(excerpts: Sequence[Excerpt]) -> list[bytes]:
@@ -93,6 +104,9 @@ class Timeline(Struct, omit_defaults=True):
     keywords: Count = 0
     examples: dict[str, Count] = {}
     drifts: list[Drift] = []
+
+    def copy(self) -> "Timeline":
+        return Timeline(self.serial, self.keywords, dict(self.examples), list(self.drifts))
 
     @property
     def era(self) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from starsieve.kernels.compiled import Hashes, Ints, Longs, lean_kernel
+from starsieve.kernels.compiled import Hashes, Ints, Longs, kernel
 from starsieve.kernels.hashing import GOLDEN, HashTable, row_of
 
 SPARE = 256  # in a small table, most look-ups then end at once on an empty row
@@ -69,7 +69,7 @@ def combined(first: Longs, second: Longs | int) -> Longs:
     return (mixed ^ mixed >> np.uint64(29)).view(np.int64)
 
 
-@lean_kernel
+@kernel
 def _chain(last: Longs, entries: Ints, keys: Longs) -> int:
     added, first = 0, len(entries) - len(keys)
     for i in range(len(keys)):
@@ -80,7 +80,7 @@ def _chain(last: Longs, entries: Ints, keys: Longs) -> int:
     return added
 
 
-@lean_kernel
+@kernel
 def _follow(last: Longs, entries: Ints, keys: Longs, indices: Longs, values: Longs) -> int:
     """Counts on when the room runs out."""
     count = 0

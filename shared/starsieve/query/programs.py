@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from starsieve.kernels.compiled import Ints, Longs, lean_kernel, step
+from starsieve.kernels.compiled import Ints, Longs, kernel, step
 from starsieve.query.finding.finder import Found
 from starsieve.query.multimap import LOW
 from starsieve.query.tree import AllOf, AnyOf, Atom, Node, Not
@@ -104,7 +104,7 @@ def _bisect(atoms: Ints, first: int, last: int, atom: int) -> int:
     return first
 
 
-@lean_kernel
+@kernel
 def _run(steps: Ints, atoms: Ints, hits: Longs, starts: Longs, places: Ints, pages: Longs, current: Longs) -> None:
     for i in range(len(pages)):
         low, high = starts[pages[i]], starts[pages[i] + 1]
@@ -122,7 +122,7 @@ def _run(steps: Ints, atoms: Ints, hits: Longs, starts: Longs, places: Ints, pag
             current[i] = steps[current[i], IF_FOUND if found else IF_ABSENT]
 
 
-@lean_kernel
+@kernel
 def _meet(
     steps: Ints, atoms: Ints, hits: Longs, starts: Longs, places: Ints, pages: Longs, chosen: Longs, met: Longs
 ) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from starsieve.kernels.compiled import Flags, Longs, lean_kernel
+from starsieve.kernels.compiled import Flags, Longs, kernel
 
 
 def star_cover(adjacency: "csr_array[Any]") -> Flags:
@@ -20,7 +20,7 @@ def star_cover(adjacency: "csr_array[Any]") -> Flags:
     return centres
 
 
-@lean_kernel
+@kernel
 def _cover(starts: Longs, neighbours: Longs, by_degree: Longs, marked: Flags, centres: Flags) -> None:
     for vertex in by_degree:
         if not marked[vertex]:

@@ -7,7 +7,7 @@ A graph is `links`, a row of bits for each vertex, with `degrees` and one row of
 
 import numpy as np
 
-from starsieve.kernels.compiled import Hashes, Ints, count_bits, lean_kernel, lowest_bit, step
+from starsieve.kernels.compiled import Hashes, Ints, count_bits, kernel, lowest_bit, step
 
 ONE = np.uint64(1)
 NO_CENTRE = -1
@@ -28,7 +28,7 @@ def exclude(bits: Hashes, vertex: int) -> None:
     bits[vertex >> 6] &= ~(ONE << np.uint64(vertex & 63))
 
 
-@lean_kernel
+@kernel
 def dominant_centre(neighbours: Hashes, degrees: Ints, centres: Hashes) -> int:
     """The centre of highest degree among these neighbours."""
     best = NO_CENTRE
@@ -81,7 +81,7 @@ def _repair(links: Hashes, degrees: Ints, centres: Hashes, pending: Hashes) -> N
         include(centres, promoted)
 
 
-@lean_kernel
+@kernel
 def insert(links: Hashes, degrees: Ints, centres: Hashes, pending: Hashes, vertex: int, neighbours: Hashes) -> None:
     degrees[vertex] = 0
     for word in range(len(centres)):
@@ -97,7 +97,7 @@ def insert(links: Hashes, degrees: Ints, centres: Hashes, pending: Hashes, verte
     _repair(links, degrees, centres, pending)
 
 
-@lean_kernel
+@kernel
 def delete(links: Hashes, degrees: Ints, centres: Hashes, pending: Hashes, vertex: int) -> None:
     if has(centres, vertex):
         _queue(pending, links[vertex])

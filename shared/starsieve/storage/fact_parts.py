@@ -15,13 +15,12 @@ from starsieve.matching.matcher import Matcher
 from starsieve.matching.pool import NO_SLOT
 from starsieve.matching.table import Reader
 from starsieve.messages import Profile
-from starsieve.profiles.facts import DELIVERIES, JUDGEMENTS, Count, Delivery, Judgement, Timeline
+from starsieve.profiles.facts import DELIVERIES, JUDGEMENTS, LEAF, Count, Delivery, Judgement, Timeline, has_aged
 from starsieve.storage.parts import from_json, pack, unpack
 from starsieve.stream.sheets import keys_of
 from starsieve.stream.vectors import ENTRY, VECTOR
 from starsieve.text.signatures import HASHES
 
-LEAF = 16  # deliveries in one part
 NO_ENTRIES = np.zeros(0, ENTRY)
 
 # A part's name, a number that differs whenever its bytes do, and how to get them.
@@ -58,8 +57,8 @@ def fact_offers(matcher: Matcher, reader: Reader) -> Iterator[Offer]:
         yield judgement.__dict__["name"], 0, partial(pack, judgement)
     marks = (log["revision"] ^ log["score"].view(np.int32) ^ log["original"] >> 1).tobytes()
     for start in range(0, len(log), LEAF):
-        version = hash(marks[8 * start : 8 * (start + LEAF)])
-        yield f"deliveries/{start // LEAF}", version, partial(_packed_deliveries, matcher, log[start : start + LEAF])
+        version = hash(marks[8 * start : 8 * (start + LEAF)]) ^ has_aged(start, counts[1])
+        yield f"deliveries/{start // LEAF}", version, partial(_packed_deliveries, matcher, log, start, counts[1])
 
 
 def read_facts(parts: Mapping[str, bytes]) -> Facts:
@@ -115,11 +114,13 @@ class FactLoader:
         return self._slots[identity]
 
 
-def _packed_deliveries(matcher: Matcher, rows: Records) -> bytes:
+def _packed_deliveries(matcher: Matcher, log: Records, start: int, deliveries: int) -> bytes:
     excerpts, signatures = matcher.pool.excerpts, matcher.pool.slots.documents["signature"]
-    return pack(
-        [
-            None if slot == NO_SLOT else Delivery(excerpts[slot], revision, original, score, signatures[slot].tobytes())
-            for _, _, revision, original, slot, score in rows.tolist()
-        ]
-    )
+    leaf: list[Delivery | None] = []
+    for place, (_, _, revision, original, slot, score) in enumerate(log[start : start + LEAF].tolist(), start):
+        if slot == NO_SLOT:
+            leaf.append(None)
+        else:
+            excerpt = excerpts[slot].aged() if has_aged(place, deliveries) else excerpts[slot]
+            leaf.append(Delivery(excerpt, revision, original, score, signatures[slot].tobytes()))
+    return pack(leaf)

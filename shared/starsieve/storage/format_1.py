@@ -22,6 +22,7 @@ from starsieve.profiles.facts import (
     Excerpt,
     Judgement,
     Timeline,
+    has_aged,
 )
 from starsieve.storage.fact_parts import Facts, Tally
 from starsieve.storage.parts import Parts, from_json, inflated, pack, rows_from, unpack
@@ -111,7 +112,8 @@ class OldProfile:
         ):
             raise UnreadableState(f"the stored state of profile {self._profile.id!r} is damaged")
         count = int(record["deliveries"])
-        deliveries = [self._delivery(row) for row in self._rows("log", min(count, DELIVERIES), DELIVERY)]
+        log = self._rows("log", min(count, DELIVERIES), DELIVERY)
+        deliveries = [self._delivery(row, has_aged(place, count)) for place, row in enumerate(log)]
         rows = self._rows("judgements", state.judgements, JUDGEMENT)
         documents = [self._document(row, JUDGED_CHARACTERS) for row in rows]
         names = {key_of(found[0].id): str(found[0].id) for found in documents if found}
@@ -168,13 +170,13 @@ class OldProfile:
                 rows[start : start + len(leaf)] = leaf[: count - start]
         return rows
 
-    def _delivery(self, row: Any) -> Delivery | None:
+    def _delivery(self, row: Any, is_aged: bool) -> Delivery | None:
         """Format 1 noted only the revision of a story's first delivery."""
-        found, original = self._document(row, DELIVERED_CHARACTERS), int(row["original"])
+        found, original = self._document(row, 0 if is_aged else DELIVERED_CHARACTERS), int(row["original"])
         return found and Delivery(found[0], original, original, _probability(row["score"]), found[1])
 
     def _document(self, row: Any, characters: int) -> tuple[Excerpt, bytes] | None:
-        """With its signature. None if it was erased, or is lost."""
+        """With its signature, and without `characters` by its terms. None if it was erased, or is lost."""
         page = self._texts.get(int(row["key"]))
         with suppress(*self._losses):
             if row["stamp"]:
@@ -183,7 +185,7 @@ class OldProfile:
                 terms = [(term, count) for term, _, count in entries.tolist() if term and count]
                 excerpt = (
                     replace(Excerpt.of(page, characters), id=old.id)
-                    if page and page.title.startswith(old.title)
+                    if characters and page and page.title.startswith(old.title)
                     else Excerpt(old.id, old.title, terms=terms)
                 )
                 return excerpt, old.record[-HASHES:].rjust(HASHES, b"\0")

@@ -58,10 +58,7 @@ class Loader:
         return OldProfile(parts, self._texts).facts() if is_old else read_facts(parts)
 
     def _place(self, definition: Definition, facts: Facts) -> Reader:
-        if replaced := self._table.by_id.get(definition.id):
-            self._matcher.remove(replaced)
-        reader = self._table.add(definition)
-        self._matcher.conditions.put(reader.row, definition.conditions)
+        reader = self._matcher.place(definition)
         self._facts.install(reader, facts)
         self._table.changed[reader.row] = True
         return reader

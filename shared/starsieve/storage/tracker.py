@@ -67,14 +67,6 @@ class Tracker:
             self.stored[reader.definition.id] = {name: versions.get(name, STALE) for name in parts}
             self._table.changed[reader.row] = versions.keys() != parts.keys()
 
-    @collector_paused()
-    def merge(self, other: "Tracker", loader: Loader) -> None:
-        derived = DerivedParts(other._matcher, other.fingerprint)
-        for reader in other._table.by_id.values():
-            moved, _ = loader.resume({name: encode() for name, _, encode in other._offers(reader, derived)})
-            self._table.changed[moved.row] = other._table.changed[reader.row]
-        self.stored |= other.stored
-
     def _offers(self, reader: Reader, derived: DerivedParts) -> Iterator[Offer]:
         yield from fact_offers(self._matcher, reader)
         yield from derived.offers(reader)

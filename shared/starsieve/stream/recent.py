@@ -48,7 +48,7 @@ class Recent:
         self.ring[position % RECENT : position % RECENT + len(documents)] = documents
         cut = []
         for at, held in enumerate(documents, position):
-            if held and (size := _size(held.page)) > LONG and held.whole:
+            if held and held.whole and (size := _size(held.page)) > LONG:
                 self._long.append((at, size))
                 cut += self._make_room(at, position + len(documents))
         return cut

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.kernels.compiled import Flags, Longs, Records, lean_kernel
+from starsieve.kernels.compiled import Flags, Longs, Records, kernel
 from starsieve.kernels.hashing import MISSING, HashTable, finish, mix, row_of
 from starsieve.stream.sheets import Sheet, fields_of, keys_of
 
@@ -56,7 +56,7 @@ class Sightings:
         self._positions.put(keys[keys != 0], positions[keys != 0])
 
 
-@lean_kernel
+@kernel
 def _admit(positions: Longs, sightings: Records, position: int, arrived: Records, same_text: Flags) -> int:
     """`same_text` comes in as whether the page was HTML, of which format 1 hashed other text than is kept now."""
     added = 0

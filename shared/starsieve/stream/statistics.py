@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from starsieve.kernels.compiled import Floats, Longs, Records, lean_kernel
+from starsieve.kernels.compiled import Floats, Longs, Records, fetch_rows, kernel
 from starsieve.text.analysis import Analyses
 from starsieve.text.records import DIMENSIONS
 
@@ -33,10 +33,11 @@ class Statistics:
         self.mean_embedding = (self.embedding_sum / (self.counted + MEAN_PRIOR)).astype(np.float32)
 
 
-@lean_kernel
+@kernel
 def _count(documents: Records, terms: Records, starts: Longs, counts: Records, embedding_sum: Longs) -> None:
     for document in range(len(documents)):
         for i in range(starts[document], min(starts[document + 1], starts[document] + COUNTED_TERMS)):
+            fetch_rows(counts, terms[min(i + 32, len(terms) - 1)]["term"] & (BUCKETS - 1), 1)
             bucket = terms[i]["term"] & (BUCKETS - 1)
             counts[bucket] = min(counts[bucket] + 1, 65535)
         embedding = documents[document]["embedding"]

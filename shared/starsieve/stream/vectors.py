@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from starsieve.kernels.compiled import Floats, Ints, Longs, Record, Records, inlined, lean_kernel, step
+from starsieve.kernels.compiled import Floats, Ints, Longs, Record, Records, fetch_rows, inlined, kernel, step
 from starsieve.stream.statistics import BUCKETS, Statistics
 from starsieve.text import records
 from starsieve.text.analysis import Analyses
@@ -63,7 +63,7 @@ def vectorise(analyses: Analyses, keys: Longs, statistics: Statistics, by_inform
     return Vectors(documents, entries[:used], sources[:used], analyses.terms)
 
 
-@lean_kernel
+@kernel
 def stream_idf(frequency: int, rarity: int, documents: int, saturation: float) -> float:
     """As if the stream had begun with some documents that hold each term as often as its rarity suggests."""
     plain = max(idf(documents + PRIOR_DOCUMENTS, frequency + EXPECTED_COUNTS[rarity]), LEAST_IDF)
@@ -110,7 +110,7 @@ def _keep_heaviest(entries: Records, sources: Ints) -> int:
     return kept
 
 
-@lean_kernel
+@kernel
 def _weigh(
     terms: Records,
     starts: Longs,
@@ -126,6 +126,7 @@ def _weigh(
         document, own, origins, size, words = documents[page], entries[used:], sources[used:], 0, 0
         for i in range(starts[page], starts[page + 1]):
             term, entry = terms[i], own[size]
+            fetch_rows(frequencies, terms[min(i + 24, len(terms) - 1)]["term"] & (BUCKETS - 1), 1)
             if KIND_WEIGHTS[term["kind"]] > 0:
                 count = min(term["count"] + term["in_title"], 255)  # a title word counts once more
                 rareness = stream_idf(frequencies[term["term"] & (BUCKETS - 1)], term["rarity"], counted, saturation)
@@ -148,7 +149,7 @@ def _weigh(
     return used
 
 
-@lean_kernel
+@kernel
 def _centre(analysed: Records, mean: Floats, documents: Records, centred: Floats) -> None:
     for page in range(len(documents)):
         given, document, squares = analysed[page]["embedding"], documents[page], 1

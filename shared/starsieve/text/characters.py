@@ -8,7 +8,7 @@ import numpy as np
 from anyascii import anyascii
 from opencc import OpenCC
 
-from starsieve.kernels.compiled import Bytes, Terms, lean_kernel
+from starsieve.kernels.compiled import Bytes, Terms, kernel
 from starsieve.text.languages import SCRIPTS
 
 UNKNOWN, SPACE, IGNORED, LETTER, DIGIT, IDEOGRAPH, UNSPACED, SYMBOL = range(8)
@@ -123,7 +123,7 @@ def _simplifier() -> OpenCC:
     return OpenCC("t2s")
 
 
-@lean_kernel
+@kernel
 def _all_known(points: Terms, kinds: Bytes) -> bool:
     for point in points:  # noqa: SIM110 (Numba has no generators here)
         if kinds[point] == UNKNOWN:

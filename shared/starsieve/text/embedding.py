@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.kernels.compiled import Bytes, Floats, Ints, Longs, Records, Terms, lean_kernel, step
+from starsieve.kernels.compiled import Bytes, Floats, Ints, Longs, Records, Terms, fetch_rows, kernel, step
 from starsieve.kernels.hashing import finish, join, mix
 from starsieve.text.embedding_table import DIMENSIONS as DIMENSIONS
-from starsieve.text.embedding_table import LENGTH, SignedBytes, expand_row, find_word, table
+from starsieve.text.embedding_table import LENGTH, SignedBytes, expand_row, fetch_word, find_word, may_be_word, table
 from starsieve.text.embedding_table import fingerprint as fingerprint
 
 PIECE = np.dtype([("start", "i4"), ("end", "i4"), ("row", "i4"), ("weight", "f4")])
+TRIAL = np.dtype([("key", "i8"), *PIECE.descr])
+STRETCH = 32  # characters of a word whose pieces are looked up together
 UNKNOWN_FREQUENCY = 1e-8
 UNKNOWN_COST = 25.0  # of a character that begins no word: more than that of any word
 CUT_COST = 4.0  # favours a few long pieces over many frequent ones
@@ -58,8 +60,8 @@ def embed_words(words: Sequence[str]) -> WordEmbeddings:
 def segment(words: Sequence[str]) -> Pieces:
     known, joined = table(), join(words)
     pieces, starts = np.empty(len(joined.points), PIECE), np.zeros(len(words) + 1, np.int64)
-    scratch = np.empty(len(joined.points), np.float32)
-    _segment(joined.points, joined.starts, *known[:4], scratch, pieces, starts)
+    scratch = np.empty(len(joined.points), np.float32), np.empty(STRETCH * LONGEST_PIECE, TRIAL)
+    _segment(joined.points, joined.starts, *known[:4], *scratch, pieces, starts)
     return Pieces(pieces[: starts[-1]], starts)
 
 
@@ -84,40 +86,72 @@ def _is_unspaced(point: int) -> bool:
     return 0x0E00 <= point < 0x10A0 or 0x1780 <= point < 0x1800 or 0x3000 <= point < 0xD800
 
 
-@lean_kernel
+@step
+def _key(points: Terms, first: int, last: int) -> int:
+    state = 1
+    for at in range(first, last):
+        state = mix(state, points[at])
+    return finish(state)
+
+
+@step
+def _look_up_pieces(
+    points: Terms, low: int, high: int, last: int, buckets: Longs, entries: Longs, costs: Floats, trials: Records
+) -> int:
+    """Those that begin between `low` and `high`, last first. In stages, each fetching what the next one reads."""
+    tried = count = 0
+    for at in range(high - 1, low - 1, -1):
+        state = 1
+        for end in range(at, min(at + (LONGEST_HAN_PIECE if _is_han(points[at]) else LONGEST_PIECE), last)):
+            state, trial = mix(state, points[end]), trials[tried]
+            trial["key"], trial["start"], trial["end"] = finish(state), at, end + 1
+            fetch_word(buckets, trial["key"])
+            tried += 1
+    for i in range(tried):
+        trials[count] = trials[i]
+        count += may_be_word(buckets, entries, trials[i]["key"])
+    for i in range(count):
+        trials[i]["row"], trials[i]["weight"] = find_word(buckets, entries, trials[i]["key"])
+        fetch_rows(costs, trials[i]["row"], 1)
+    return count
+
+
+@kernel
 def _segment(
     points: Terms,
     words: Longs,
-    buckets: Ints,
+    buckets: Longs,
     entries: Longs,
     costs: Floats,
     weights: Floats,
     cost_from: Floats,
+    trials: Records,
     pieces: Records,
     starts: Longs,
 ) -> None:
     count = 0
     for word in range(len(words) - 1):
         first, last = words[word], words[word + 1] - 1
-        state = 1
-        for at in range(first, last):
-            state = mix(state, points[at])
-        row, scale = find_word(buckets, entries, finish(state))
+        ahead = min(word + 2, len(words) - 2)
+        fetch_word(buckets, _key(points, words[ahead], words[ahead + 1] - 1))
+        row, scale = find_word(buckets, entries, _key(points, first, last))
         best = pieces[first]
         best["row"], best["end"], best["weight"] = row, last, scale
         if row == 0:
             # Viterbi, backwards: `pieces[at]` is the best piece to begin at `at`.
-            cost_from[last] = 0
+            cost_from[last], low, found, i = 0, last, 0, 0
             for at in range(last - 1, first - 1, -1):
-                best, least, state = pieces[at], UNKNOWN_COST + cost_from[at + 1], 1
+                if at < low:
+                    low = max(at + 1 - STRETCH, first)
+                    found, i = _look_up_pieces(points, low, at + 1, last, buckets, entries, costs, trials), 0
+                best, least = pieces[at], UNKNOWN_COST + cost_from[at + 1]
                 best["row"], best["end"], best["weight"] = 0, at + 1, 0
-                longest = LONGEST_HAN_PIECE if _is_han(points[at]) else LONGEST_PIECE
-                for end in range(at + 1, min(at + longest, last) + 1):
-                    state = mix(state, points[end - 1])
-                    row, scale = find_word(buckets, entries, finish(state))
+                while i < found and trials[i]["start"] == at:
+                    row, end = trials[i]["row"], trials[i]["end"]
                     if row and costs[row] + cost_from[end] < least:
                         least = costs[row] + cost_from[end]
-                        best["row"], best["end"], best["weight"] = row, end, scale
+                        best["row"], best["end"], best["weight"] = row, end, trials[i]["weight"]
+                    i += 1
                 cost_from[at] = least + CUT_COST
         at = first
         while at < last:  # the chosen pieces move to the front
@@ -131,7 +165,7 @@ def _segment(
         starts[word + 1] = count
 
 
-@lean_kernel
+@kernel
 def _combine(
     pieces: Records,
     starts: Longs,
@@ -146,6 +180,9 @@ def _combine(
 ) -> None:
     for word in range(len(vectors)):
         vector, first, last = vectors[word], starts[word], starts[word + 1]
+        for i in range(min(first + 8, len(pieces)), min(last + 8, len(pieces))):
+            fetch_rows(codes, pieces[i]["row"], 2)
+            fetch_rows(costs, pieces[i]["row"], 1)
         if last - first == 1:
             rows[word], weights[word] = pieces[first]["row"], pieces[first]["weight"]
             frequencies[word] = np.exp(-costs[rows[word]])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.kernels.compiled import Bytes, Floats, Ints, Longs, Record, Records, Terms, lean_kernel, step
+from starsieve.kernels.compiled import Bytes, Floats, Ints, Longs, Record, Records, Terms, fetch_rows, kernel, step
 from starsieve.kernels.hashing import MISSING, HashTable, look_up, mix
 from starsieve.text import characters, language_data
 from starsieve.text.languages import LANGUAGES, SCRIPTS
@@ -50,7 +50,7 @@ class _Recent(local):
     """The costs of the last word at each hash, so that a thread works out a common word only once."""
 
     def __init__(self) -> None:
-        self.words = np.zeros(2**13, [("key", "i8"), ("costs", "u1", WIDTH)])
+        self.words = np.zeros(2**15, [("key", "i8"), ("costs", "u1", WIDTH)])
 
 
 _RECENT = _Recent()
@@ -99,7 +99,7 @@ def _key(ngram: int) -> int:
     return np.int64(product ^ (product >> np.uint64(37)))  # type: ignore[return-value]
 
 
-@lean_kernel
+@kernel
 def _keys(ngrams: Longs, keys: Longs) -> None:
     for i in range(len(ngrams)):
         keys[i] = _key(ngrams[i])
@@ -142,6 +142,11 @@ def _is_abbreviation(word: Terms) -> bool:
 def _cost_word(word: Terms, letters: Records, rows: Longs, costs: Bytes, sums: Ints, word_costs: Bytes) -> None:
     """In each language, above the least."""
     sums[:] = 0
+    window = EDGE
+    for at in range(len(word) + 1):
+        window = window << LETTER_BITS | (letters[word[at]]["small"] if at < len(word) else EDGE) & LETTER_MASK
+        for size in range(LONGEST - 2, LONGEST + 1):
+            fetch_rows(rows, _key(window & (1 << LETTER_BITS * size) - 1) & (len(rows) - 1), 1)
     window, length = EDGE, 1
     for at in range(len(word) + 1):
         small = letters[word[at]]["small"] if at < len(word) else EDGE
@@ -187,7 +192,7 @@ def _lead(costs: Floats) -> tuple[float, float]:
     return least, second - least  # type: ignore[return-value]
 
 
-@lean_kernel
+@kernel
 def _identify(
     points: Terms,
     tokens: Records,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.kernels.compiled import Bytes, Floats, Ints, Longs, Record, Records, Terms, fetch_rows, lean_kernel, step
+from starsieve.kernels.compiled import Bytes, Floats, Ints, Longs, Record, Records, Terms, fetch_rows, kernel, step
 from starsieve.kernels.hashing import HashTable, row_of
 from starsieve.text.characters import DIGIT, KINDS, lower
 from starsieve.text.compounds import parts_of
@@ -48,6 +48,7 @@ class Words(NamedTuple):
     entries: Records
     others: Records
     vectors: SignedBytes
+    most_others: int  # of any word
 
 
 def rarities(frequencies: Floats) -> Bytes:
@@ -78,10 +79,10 @@ class Lexicon:
                 places = self._learn(tokens, rows[first], theirs[first])
                 self._known.put(distinct, places)
                 of_token[rows] = places[which]
-            return Words(of_token, self._entries, self._others, self._vectors)
+            return Words(of_token, self._entries, self._others, self._vectors, self._most_others)
 
     def _forget(self) -> None:
-        self._known, self._used, self._others_used = HashTable(), 1, 0
+        self._known, self._used, self._others_used, self._most_others = HashTable(), 1, 0, 0
         self._entries, self._others = np.zeros(CAPACITY, ENTRY), np.zeros(CAPACITY, OTHER)
         self._vectors: SignedBytes = np.zeros((CAPACITY, DIMENSIONS), np.int8)  # takes memory only as it is filled
 
@@ -131,6 +132,7 @@ class Lexicon:
         others["kind"][parts] = PART
         self._others = _placed(self._others, self._others_used, others)
         self._others_used += len(others)
+        self._most_others = max(self._most_others, int(counts.max()))
         return entries
 
 
@@ -157,7 +159,7 @@ def _placed(array: Records, at: int, rows: Records) -> Records:
     return array
 
 
-@lean_kernel
+@kernel
 def _recall(
     known: Longs,
     points: Terms,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from hashlib import blake2b
 from itertools import chain
 from typing import Any
@@ -18,6 +18,7 @@ from starsieve.text.markup import read_html, title_and_all_text
 
 # Epoch seconds this large lie beyond the year 5000, so the number counts a smaller unit.
 LARGEST_EPOCH_SECONDS = 1e11
+EPOCH = datetime(1970, 1, 1)
 
 
 class Page(Struct, omit_defaults=True, gc=False):
@@ -101,7 +102,7 @@ def epoch_seconds(time: Time) -> float:
             moment = datetime.fromisoformat(time)
         except ValueError:
             raise InvalidInput(f"`time` must be ISO 8601 or an epoch number, not {time!r}") from None
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return moment.timestamp() if moment.tzinfo else (moment - EPOCH).total_seconds()
     if not math.isfinite(time):
         raise InvalidInput(f"`time` must be a finite number, not {time}")
     while abs(time) >= LARGEST_EPOCH_SECONDS:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from starsieve.kernels.compiled import Bytes, Flags, Floats, Ints, Longs, Record, Records, fetch_rows, lean_kernel, step
+from starsieve.kernels.compiled import Bytes, Flags, Floats, Ints, Longs, Record, Records, fetch_rows, kernel, step
 from starsieve.text.embedding_table import DIMENSIONS, SignedBytes, expand_row, table
 from starsieve.text.lexicon import NO_WORD, is_stop_word
 from starsieve.text.reading import Reading
@@ -45,7 +45,7 @@ def _finish(total: Floats, document: Record) -> None:
         embedding[k] = min(max(np.rint(total[k] * stretch), np.float32(-127)), np.float32(127))
 
 
-@lean_kernel
+@kernel
 def _pool(
     tokens: Records,
     starts: Longs,
@@ -70,16 +70,21 @@ def _pool(
         for i in range(starts[page], starts[page + 1]):
             word = of_token[i] if (tokens[i]["kind"] == WORD) & (tokens[i]["start"] < edges[3 * page + 2]) else NO_WORD
             distinct[size] = word
+            fetch_rows(entries, word, 1)
             size += counts[word] == 0
             counts[word] += counts[word] < MOST_COUNTED
+        kept = 0
         for word in distinct[:size]:
-            fetch_rows(vectors, word, 1)
-        for word in distinct[:size]:
+            counts_for_something = (word != NO_WORD) & (not is_stop_word(entries[word], foreign[page]))
+            distinct[kept] = word
+            fetch_rows(vectors, word * counts_for_something, 1)
+            kept += counts_for_something
+            counts[word] *= counts_for_something
+        for word in distinct[:kept]:
             entry = entries[word]
-            if word != NO_WORD and not is_stop_word(entry, foreign[page]):
-                _add(total, DAMPED_COUNTS[counts[word]] * entry["weight"], vectors[word])
-                known += counts[word] * (1 if entry["in_table"] else KNOWN_BY_PIECES * (entry["weight"] > 0))
-                everything += counts[word]
+            _add(total, DAMPED_COUNTS[counts[word]] * entry["weight"], vectors[word])
+            known += counts[word] * max(1.0 * entry["in_table"], KNOWN_BY_PIECES * (entry["weight"] > 0))
+            everything += counts[word]
             counts[word] = 0
         own, scratch = pieces[piece_edges[3 * page] : piece_edges[3 * page + 2]], documents[page]["embedding"]
         for i in range(len(own)):

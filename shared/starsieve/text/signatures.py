@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from starsieve.kernels.compiled import Longs, Record, Records, Terms, count_bits, lean_kernel, step
+from starsieve.kernels.compiled import Longs, Record, Records, Terms, count_bits, kernel, step
 from starsieve.kernels.hashing import finish, mix
 from starsieve.text.tokens import FRAGMENT, Tokens
 
@@ -17,7 +17,7 @@ def sign(tokens: Tokens, text_ends: Longs, documents: Records) -> None:
     _sign_all(tokens.rows, tokens.starts, text_ends, np.empty(HASHES, np.uint32), documents)
 
 
-@lean_kernel
+@kernel
 def _sign_all(tokens: Records, starts: Longs, text_ends: Longs, least: Terms, documents: Records) -> None:
     for i in range(len(documents)):
         _sign(tokens[starts[i] : starts[i + 1]], text_ends[i], least, documents[i])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from starsieve.kernels.compiled import Bytes, Flags, Ints, Longs, Record, Records, Terms, lean_kernel, step
+from starsieve.kernels.compiled import Bytes, Flags, Ints, Longs, Record, Records, Terms, fetch_rows, kernel, step
 from starsieve.kernels.hashing import finish, mix
 from starsieve.text import identifiers, records, tokens
 from starsieve.text.characters import FOLDS, IDEOGRAPH, KINDS, LETTERS, UNSPACED
@@ -24,7 +24,7 @@ COMMONER_IN_WORDS = 3 * RARITY_PER_BIT  # a character occurs in other words too
 def gather(reading: Reading, plain: Flags | None = None) -> tuple[Records, Longs]:
     """Page i has the terms from `starts[i]` to `starts[i + 1]`. The words of `plain` pages get no stems."""
     found, words = reading.tokens, reading.words
-    room = MOST_PER_NUMBER * len(found.rows) + int(words.entries["other_count"][words.of_token].sum())
+    room = max(MOST_PER_NUMBER, 1 + words.most_others) * len(found.rows)
     terms, starts = np.empty(room, TERM), np.zeros_like(found.starts)
     places = np.zeros(_table_size(np.diff(found.starts).max(initial=0)), np.int32)
     scratch = (np.empty(MOST_PER_TOKEN, OCCURRENCE), np.zeros(1, identifiers.STATE), places)
@@ -39,7 +39,7 @@ def gather(reading: Reading, plain: Flags | None = None) -> tuple[Records, Longs
     return terms[: starts[-1]], starts
 
 
-@lean_kernel
+@kernel
 def _table_size(token_count: int) -> int:
     size = 16
     while size <= MOST_PER_TOKEN * token_count:
@@ -132,7 +132,7 @@ def _merge(new: Record, end: int, edges: Longs, places: Ints, terms: Records, fi
     return used + 1
 
 
-@lean_kernel
+@kernel
 def _gather(
     points: Terms,
     kinds: Bytes,
@@ -160,11 +160,11 @@ def _gather(
         identifiers.forget(state)
         for i in range(len(own)):
             token, count = own[i], 0
-            kind = kinds[points[token["start"]]]
+            fetch_rows(entries, of_token[min(row_starts[page] + i + 16, len(of_token) - 1)], 1)
             if words[i] != NO_WORD:
                 entry = entries[words[i]]
                 count = _note_word(points, kinds, letters, own, i, entry, others, foreign[page], plain[page], noted)
-            elif kind in (IDEOGRAPH, UNSPACED):
+            elif kinds[points[token["start"]]] in (IDEOGRAPH, UNSPACED):
                 while pieces[piece]["end"] < token["end"]:
                     piece += 1
                 count = _note_characters(token, pieces[piece], noted) * (token["kind"] != tokens.FRAGMENT)

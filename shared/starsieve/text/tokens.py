@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.kernels.compiled import Bytes, Ints, Longs, Records, Terms, lean_kernel, step
+from starsieve.kernels.compiled import Bytes, Ints, Longs, Records, Terms, kernel, step
 from starsieve.kernels.hashing import Joined, finish, join, mix
 from starsieve.text import characters
 from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACED, composed, fold_composed
@@ -20,7 +20,7 @@ SEED = 0x2545F491
 SPACE_POINT, DOT, HYPHEN, UNDERSCORE, PLUS, SHARP, AMPERSAND = map(ord, " .-_+#&")
 A_UMLAUT, O_UMLAUT, U_UMLAUT, O_STROKE, A_RING, SMALL_A, SMALL_E = map(ord, "äöüøåae")
 SPELLED_OUT = str.maketrans(dict(zip("äöüøåÄÖÜØÅ", ["ae", "oe", "ue", "oe", "aa"] * 2, strict=True)))
-JOINER = re.compile(r"(?<!\d)[-._]|[-._](?!\d)")
+JOINER = re.compile(r"[-._](?:(?!\d)|(?<!\d.))")  # but between digits
 SHORTEST_NUMBER = 3  # shorter ones are mostly days, counts and pieces of longer numbers
 
 
@@ -65,15 +65,20 @@ def spellings(tokens: Tokens, rows: Longs) -> list[str]:
     """
     text, chosen = tokens.joined.text, tokens.rows[rows]
     words = [text[start:end] for start, end in zip(chosen["start"].tolist(), chosen["end"].tolist(), strict=True)]
-    for i in np.flatnonzero(chosen["kind"] == SPELLING).tolist():
-        words[i] = words[i].translate(SPELLED_OUT) if chosen[i]["accents"] else JOINER.sub("", fold_composed(words[i]))
+    respelled, accented = chosen["kind"] == SPELLING, chosen["accents"] != 0
+    for i in np.flatnonzero(respelled & accented).tolist():
+        words[i] = words[i].translate(SPELLED_OUT)
+    if joined := np.flatnonzero(respelled & ~accented).tolist():
+        solid = JOINER.sub("", fold_composed("\n".join([words[i] for i in joined])))
+        for i, word in zip(joined, solid.split("\n"), strict=True):
+            words[i] = word
     return fold_composed("\n".join(words)).split("\n") if words else []
 
 
 _ASCII = join(["".join(map(chr, range(128)))]).points
 
 
-@lean_kernel
+@kernel
 def _hash_all(points: Terms, starts: Longs, hashes: Longs) -> None:
     for i in range(len(hashes)):
         state = SEED
@@ -164,7 +169,7 @@ def _scan_chain(points: Terms, at: int, kinds: Bytes, folds: Ints, rows: Records
         at, dotted = end + 1, dotted or after == DOT
 
 
-@lean_kernel
+@kernel
 def _scan(points: Terms, texts: Longs, kinds: Bytes, folds: Ints, rows: Records, starts: Longs) -> None:
     count = 0
     for text in range(len(texts) - 1):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from starsieve.kernels.compiled import Bytes, Ints, Records, Terms, lean_kernel
+from starsieve.kernels.compiled import Bytes, Ints, Records, Terms, kernel
 from starsieve.text.characters import IDEOGRAPH, KINDS, LETTERS, UNSPACED
 from starsieve.text.embedding import PIECE, segment
 from starsieve.text.embedding_table import table
@@ -28,7 +28,7 @@ def pieces_of(tokens: Tokens) -> Records:
     return pieces
 
 
-@lean_kernel
+@kernel
 def _copy_runs(points: Terms, tokens: Records, kinds: Bytes, letters: Records, runs: Terms, positions: Ints) -> int:
     length = 0
     for i in range(len(tokens)):
