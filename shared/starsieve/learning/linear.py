@@ -15,7 +15,8 @@ SMOOTHING = 1.0
 FIRST_BIAS = -1.2  # so that the model need not spend its weights on saying that most documents are irrelevant
 EMBEDDING_WEIGHT = 0.7  # the length of a document's embedding, beside the unit length of its terms
 BIAS_WEIGHT = 0.8
-LARGEST_TABLE = 2**15
+# The table of a profile with few lessons is small: reading it is much of what a candidate costs.
+FIRST_PLACES, PLACES_PER_LESSON, LARGEST_TABLE = 100, 16, 2**15
 
 
 class Linear(NamedTuple):
@@ -34,7 +35,8 @@ def fit_linear(rows: Rows, costs: Floats, weights: Floats, direction: Floats) ->
     alphas = np.zeros_like(costs)
     _solve(rows.background.rows, rows.lessons, costs, order, alphas, weights, dense, EMBEDDING_WEIGHT**2)
 
-    columns = np.full(min(1 << (100 + 2 * len(rows.lessons.columns)).bit_length(), LARGEST_TABLE), -1)
+    places = FIRST_PLACES + min(2 * len(rows.lessons.columns), (rows.count - rows.sample) ** 2 * PLACES_PER_LESSON)
+    columns = np.full(min(1 << places.bit_length(), LARGEST_TABLE), -1)
     _keep_heaviest(rows.terms, weights, columns, np.zeros(len(columns), np.float32))
     table, used = np.zeros(len(columns), TERM), columns >= 0
     columns = columns[used]

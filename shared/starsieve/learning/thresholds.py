@@ -16,7 +16,7 @@ PROMISING, FORESIGHT = 0.7, 500  # of the cut; less if exploration may ask for l
 LEAST_DEPTH, DEEPER = 4, 2  # theta lies so many times as deep as the last promising document
 HIGHEST_THETA = 0.3
 JUDGED_MARGIN = 0.75  # of the judged relevant documents' similarity
-FOLLOW_UP = 0.45  # of a relevant document's own similarity, which theta lets through for the sake of its follow-ups
+FOLLOW_UP = 0.5  # of a relevant document's own similarity, which theta lets through for the sake of its follow-ups
 
 DEFAULT_SIGMA = 0.25  # until two relevant documents can be compared
 # The paper's sigma can lie so low that a star is no longer one story, which is what `novel` and folding rely on:

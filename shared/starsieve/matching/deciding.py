@@ -31,7 +31,7 @@ from starsieve.stream.vectors import Vectors, entries_of
 # changes. SCORES_ALL scores also what lies below theta.
 SCORES, COMMITS, EXPLORES, SCORES_ALL = 1, 2, 4, 8
 SCORED_BYTES, BELIEFS_BYTES = BELIEFS.fields["verdicts"][1], BELIEFS.itemsize  # type: ignore[index]
-TERM_BYTES = TERM.itemsize
+TERM_BYTES, KEYWORD_BYTES = TERM.itemsize, KEYWORD.itemsize
 
 
 class Profiles(NamedTuple):
@@ -58,17 +58,23 @@ class Scratch(NamedTuple):
 
 
 @step
-def _fetch_ahead(profiles: Profiles, outcomes: Records, number: int) -> None:
+def _fetch_ahead(pool: Slots, profiles: Profiles, outcomes: Records, number: int) -> None:
     """With many profiles, each is cold when its turn comes, and waiting for memory would be most of the work."""
-    if number + 2 < len(outcomes):
-        fetch_rows(profiles.addresses, outcomes[number + 2]["row"], 1)
-        row = outcomes[number + 1]["row"]
-        fetch_bytes(np.int64(profiles.beliefs.ctypes.data) + row * BELIEFS_BYTES, SCORED_BYTES)
+    if number + 3 < len(outcomes):
+        fetch_rows(profiles.addresses, outcomes[number + 3]["row"], 1)
+        row = outcomes[number + 2]["row"]
         address = profiles.addresses[row]
-        fetch_bytes(address["terms"], min(address["terms_size"] * TERM_BYTES, 2560))
-        fetch_bytes(address["keywords"], 256)
-        fetch_bytes(address["vertices"], 128)
         fetch_bytes(np.int64(profiles.activity.ctypes.data) + row * profiles.activity.strides[0], 64)
+        fetch_bytes(address["vertices"], 128)
+        fetch_bytes(address["keywords"], min(address["keywords_size"] * KEYWORD_BYTES, 1024))
+        fetch_bytes(np.int64(profiles.beliefs.ctypes.data) + row * BELIEFS_BYTES, SCORED_BYTES)
+        fetch_bytes(address["terms"], min(address["terms_size"] * TERM_BYTES, 2560))
+        row = outcomes[number + 1]["row"]
+        first = rows_at(profiles.addresses[row]["vertices"], min(profiles.activity[row]["vertex_count"], 4), VERTEX)
+        for i in range(len(first)):  # the examples, if it has any
+            if first[i]["judged"]:
+                fetch_rows(pool.measures, first[i]["slot"], 1)
+                fetch_rows(pool.documents, first[i]["slot"], 1)
 
 
 @step
@@ -105,7 +111,7 @@ def decide(
     page = -1
     for number in range(len(outcomes)):
         outcome = outcomes[number]
-        _fetch_ahead(profiles, outcomes, number)
+        _fetch_ahead(pool, profiles, outcomes, number)
         document, row = vectors.documents[outcome["page"]], outcome["row"]
         if outcome["page"] != page:
             page = outcome["page"]
@@ -116,6 +122,8 @@ def decide(
         query, found = terms[: beliefs["query_size"]], scratch.features[min(number, len(scratch.features) - 1)]
         vertices = rows_at(address["vertices"], address["vertices_size"], VERTEX)
         log = rows_at(address["log"], address["log_size"], DELIVERY)
+
+        outcome["emits_candidates"] = beliefs["emits_candidates"]
 
         # Theta.
         outcome["similarity"] = features.similarity_of(beliefs, document, dot(focus, query), found)
@@ -159,6 +167,9 @@ def decide(
 
         # The star cover, which under the paper's rule has the last word.
         present = vertices[: activity["vertex_count"]]
+        fetch_rows(activity["links"], 0, len(present) + 1)
+        fetch_rows(activity["degrees"], 0, len(present) + 1)
+        fetch_rows(log, 0, min(activity["deliveries"] + 1, 32))
         own = graph.find_neighbours(pool, focus, document, beliefs["sigma"], present, scratch.bits[0])
         if joins:
             if arrivals.slots[page] == NO_SLOT:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from starsieve.kernels.collector import collector_paused
 from starsieve.kernels.compiled import Longs, Records, Terms, kernel
 from starsieve.matching.layout import DELIVERED, RULE, WHY_TERMS
 from starsieve.matching.matcher import Batch, Matcher
@@ -27,15 +26,12 @@ ROLES = np.array(["satellite", "center"], object)
 REASONS = np.array(["score", "query", "always", "exploring", None], object)
 
 
-@collector_paused()  # or collections of the whole heap take a tenth of the filter's time
 def decisions_of(
     matcher: Matcher, batch: Batch, sheet: Sheet, outcomes: Records, backfill: bool = False
 ) -> list[Decision]:
     """In the order of the pages, then of the profiles' ids."""
     table, stages = matcher.table, outcomes["stage"]
-    chosen = np.flatnonzero(
-        (stages == DELIVERED) | ((stages >= RULE) & table.beliefs["emits_candidates"][outcomes["row"]])
-    )
+    chosen = np.flatnonzero((stages == DELIVERED) | ((stages >= RULE) & outcomes["emits_candidates"]))
     if not len(chosen):
         return []
     order = outcomes["page"][chosen].astype(np.int64) << 32 | table.ranks[outcomes["row"][chosen]]

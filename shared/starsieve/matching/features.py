@@ -167,7 +167,7 @@ def of_lessons(pool: Slots, focus: Focus, document: Record, vertices: Records, f
     """Similarity to the judged vertices. Gives the closest relevant one, or ABSENT, and the document's own verdict."""
     features[NEAREST_RELEVANT : PULL + 1] = 0
     like, verdict, pull, push = ABSENT, layout.UNJUDGED, 0.0, 0.0
-    for number in range(len(vertices)):
+    for number in range(min(len(vertices), 4)):
         if vertices[number]["judged"] != layout.UNJUDGED:
             fetch_unmeasured(pool, focus, vertices[number]["slot"])
     for number in range(len(vertices)):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from starsieve.kernels.compiled import Hashes, Record, Records, kernel, lowest_bit, routine, step
+from starsieve.kernels.compiled import Hashes, Record, Records, fetch_rows, kernel, lowest_bit, prefetch, routine, step
 from starsieve.matching.layout import RELEVANT, UNJUDGED, VERTICES
 from starsieve.matching.pool import Slots
 from starsieve.matching.similarity import Focus, fetch_unmeasured, focus_on, measure
@@ -11,6 +11,7 @@ from starsieve.stars.repair import ONE
 
 WORDS = VERTICES // 64
 ABSENT = -1
+AHEAD = 2  # vertices whose terms are on their way from memory
 CENTRE_MAJORITY = 0.75  # section 4.2 of the paper
 
 
@@ -25,11 +26,17 @@ def find_neighbours(
 ) -> int:
     """Mark the vertices within sigma of the document in focus. Gives the vertex that has its key, or ABSENT."""
     own = ABSENT
+    fetch_rows(vertices, 0, len(vertices))
     for vertex in range(len(vertices)):
+        fetch_rows(pool.measures, vertices[vertex]["slot"], 1)
+        prefetch(np.int64(pool.documents.ctypes.data) + vertices[vertex]["slot"] * pool.documents.strides[0])
+    for vertex in range(min(len(vertices), AHEAD)):
         fetch_unmeasured(pool, focus, vertices[vertex]["slot"])
     for word in range(WORDS):
         bits = np.uint64(0)
         for vertex in range(64 * word, min(64 * word + 64, len(vertices))):
+            if vertex + AHEAD < len(vertices):
+                fetch_unmeasured(pool, focus, vertices[vertex + AHEAD]["slot"])
             if vertices[vertex]["key"] == document["key"]:
                 own = vertex
             else:

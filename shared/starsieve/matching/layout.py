@@ -109,6 +109,7 @@ OUTCOME = np.dtype(
         ("row", "i4"),  # the profile's
         ("watched", "?"),
         ("queried", "?"),
+        ("emits_candidates", "?"),
         ("stage", "i1"),
         ("reason", "i1"),
         ("novel", "?"),

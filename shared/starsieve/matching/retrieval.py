@@ -22,7 +22,8 @@ from starsieve.matching.layout import QUERY_CLOSENESS
 from starsieve.stream.vectors import MAX_TERMS, Vectors, closeness, entries_of
 from starsieve.text.records import DIMENSIONS
 
-POSTING = np.dtype([("row", "u4"), ("weight", "f4")])
+POSTING = np.dtype([("row", "u2"), ("weight", "u2")])
+WEIGHT_UNIT = np.float32(1 / 60_000)  # of a posting, which is rounded up
 POSTINGS = np.dtype([("start", "i8"), ("size", "i4"), ("room", "i4")])
 HIT = np.dtype([("span", "i4"), ("weight", "f4")])
 SECTION = 8192  # profiles in one part of the index, whose sums then stay in the fastest cache
@@ -155,7 +156,7 @@ def _add(
             span["start"], span["room"] = used, room
             used += room
         posting = postings[span["start"] + span["size"]]
-        posting["row"], posting["weight"] = row, query[number]["weight"]
+        posting["row"], posting["weight"] = row, np.ceil(query[number]["weight"] / WEIGHT_UNIT)
         span["size"] += 1
     return len(query), terms, used
 
@@ -197,18 +198,19 @@ def _propose(
         for i in range(len(rows)):
             fetch_rows(lists, rows[min(i + 16, len(rows) - 1)]["term"] & (len(lists) - 1), 1)
             at = row_of(lists, rows[i]["term"])
-            hits[known]["span"], hits[known]["weight"] = lists[at, 1], rows[i]["weight"]
+            hits[known]["span"], hits[known]["weight"] = lists[at, 1], rows[i]["weight"] * WEIGHT_UNIT
             fetch_rows(spans, lists[at, 1], 1)
             known += lists[at, 0] != 0
         for i in range(known):
-            fetch_rows(postings, spans[hits[i]["span"]]["start"], 16)
+            fetch_rows(postings, spans[hits[i]["span"]]["start"], 32)
         for i in range(known):
             weight, span = hits[i]["weight"], spans[hits[i]["span"]]
             found = postings[span["start"] : span["start"] + span["size"]]
             for j in range(len(found)):
-                sums[found[j]["row"]] += weight * found[j]["weight"]
+                sums[found[j]["row"]] += weight * np.float32(found[j]["weight"])
+        end = count
         for start in range(0, len(sums), BLOCK):
-            block, fresh, weights = sums[start : start + BLOCK], shortfalls[start : start + BLOCK], shares[start:]
+            block, weights = sums[start : start + BLOCK], shares[start:]
             within_reach = np.uint64(0)
             for j in range(BLOCK):
                 differing = 0
@@ -217,11 +219,14 @@ def _propose(
                 bound = max(ORTHOGONAL - np.float32(np.int32(differing)), np.float32(0)) * PER_SIGN
                 within_reach |= np.uint64(block[j] + weights[j] * bound >= 0) << np.uint64(j)
             while within_reach:
-                j = lowest_bit(within_reach)
+                pairs[end] = start + lowest_bit(within_reach)
                 within_reach &= within_reach - np.uint64(1)
-                if block[j] + weights[j] * closeness(embedding, directions[start + j]) >= 0:
-                    pairs[count] = page << 32 | start + j
-                    count += 1
-            for j in range(BLOCK):
-                block[j] = fresh[j]
+                end += 1
+        for i in range(count, end):
+            row = pairs[i]
+            fetch_rows(directions, pairs[min(i + 6, end - 1)], 1)
+            pairs[count] = page << 32 | row
+            count += sums[row] + shares[row] * closeness(embedding, directions[row]) >= 0
+        for row in range(len(sums)):
+            sums[row] = shortfalls[row]
     return count, len(documents)

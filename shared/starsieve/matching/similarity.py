@@ -94,7 +94,7 @@ def similarity_to(focus: Focus, own: Record, other: Record, all_entries: Records
 @step
 def fetch_unmeasured(pool: Slots, focus: Focus, slot: int) -> None:
     if pool.measures[slot]["to"] != focus.state[SERIAL]:
-        fetch_rows(pool.entries, pool.documents[slot]["start"], 28)
+        fetch_rows(pool.entries, pool.documents[slot]["start"], pool.documents[slot]["size"])
 
 
 @step
