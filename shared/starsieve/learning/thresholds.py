@@ -26,7 +26,7 @@ SIGMA_STEP = 0.025  # a new sigma means linking the graph afresh
 
 # A topic's promise is how far the chance that it is broad lies above NARROW. The rest are per unit of promise.
 NARROW = 0.2
-JUDGING = 0.2  # what a reader who judges every delivery adds to it
+JUDGING = 0.2  # what a reader who judges every delivery, and rejects some, adds to it
 CURIOSITY, MOST_CURIOSITY = 1.4, 0.7
 IMPATIENCE = 0.01  # for each document without a delivery
 ALLOWANCE = 50  # wrong deliveries
@@ -68,7 +68,7 @@ def set_exploration(
     """A doubtful delivery is worth more the less is known, and the more documents there may be to find."""
     promise = max(1 / (1 + math.exp(-predict(model.breadth, beliefs["traits"], units))) - NARROW, 0)
     promise *= sample / (sample + PRIOR_DOCUMENTS)  # without traffic, any topic may be broad
-    promise += JUDGING * min(int(beliefs["judged"][1].sum()) / (deliveries + 1), 1)
+    promise += JUDGING * bool(beliefs["judged"][1, 0]) * min(int(beliefs["judged"][1].sum()) / (deliveries + 1), 1)
     if beliefs["outdated"]:
         promise = max(promise, AFTER_A_DRIFT)  # the rejections that came with it make any topic look hopeless
     promise *= 0 if profile.rule == "star" else PRECISION_DARES if profile.favour == "precision" else 1

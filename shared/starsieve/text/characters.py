@@ -26,7 +26,8 @@ ZERO_WIDTH_SPACE, TATWEEL = "\u200b", "\u0640"
 
 # Filled in as code points are met: classifying all of Unicode would take seconds.
 KINDS = np.zeros(0x110000, np.uint8)
-FOLDS = np.zeros((0x110000, 4), np.int32)  # up to four code points, then zeros
+MOST_FOLDED = 4
+FOLDS = np.zeros((0x110000, MOST_FOLDED), np.int32)  # code points, then zeros
 LETTERS = np.zeros(0x110000, [("small", "u4"), ("script", "u4")])  # in lower case with its accents; 1 + its script
 
 
@@ -91,7 +92,7 @@ def _is_optional(character: str) -> bool:
 
 
 def _classify(character: str) -> tuple[int, str]:
-    category, folded = unicodedata.category(character), _lowered(character).translate(VARIANTS)[:4]
+    category, folded = unicodedata.category(character), _lowered(character).translate(VARIANTS)[:MOST_FOLDED]
     if not folded:
         return IGNORED, ""
     name = unicodedata.name(folded[0], "")
@@ -110,7 +111,7 @@ def _classify(character: str) -> tuple[int, str]:
         folded = unicodedata.normalize("NFC", "".join(parts)).translate(VARIANTS)
     if name.startswith("LATIN") and anyascii(folded).isalpha():  # letters such as œ, ø, ł and ı, which stay whole
         folded = anyascii(folded).lower()
-    return (LETTER, folded[:4]) if folded else (IGNORED, "")
+    return (LETTER, folded[:MOST_FOLDED]) if folded else (IGNORED, "")
 
 
 _FOLDED = _Translation(lambda character: _classify(character)[1])

@@ -74,11 +74,13 @@ class Lexicon:
             batch = (tokens.joined.points, KINDS, tokens.rows, tokens.starts, languages)
             unknown = unknown[: _recall(self._known.rows, *batch, of_token, unknown)]
             if len(unknown):
-                rows, keys, theirs = unknown.T
-                distinct, first, which = np.unique(keys, return_index=True, return_inverse=True)
-                places = self._learn(tokens, rows[first], theirs[first])
-                self._known.put(distinct, places)
-                of_token[rows] = places[which]
+                rows, keys, theirs = unknown.T.copy()
+                seen, numbers = HashTable(), np.arange(len(keys))
+                seen.put(keys, numbers)
+                last = np.flatnonzero(seen.get(keys) == numbers)  # of each word's occurrences
+                places = self._learn(tokens, rows[last], theirs[last])
+                self._known.put(keys[last], places)
+                of_token[rows] = self._known.get(keys)
             return Words(of_token, self._entries, self._others, self._vectors, self._most_others)
 
     def _forget(self) -> None:
@@ -89,14 +91,13 @@ class Lexicon:
     def _learn(self, tokens: Tokens, rows: Longs, languages: Longs) -> Longs:
         folded = spellings(tokens, rows)
         written, text = folded.copy(), tokens.joined.text
-        accented = np.flatnonzero((tokens.rows["accents"][rows] != 0) & (tokens.rows["kind"][rows] == WORD))
-        for i, (start, end) in zip(
-            accented.tolist(), tokens.rows[["start", "end"]][rows[accented]].tolist(), strict=True
-        ):
+        chosen = tokens.rows.take(rows)
+        accented = np.flatnonzero((chosen["accents"] != 0) & (chosen["kind"] == WORD))
+        for i, (start, end) in zip(accented.tolist(), chosen[["start", "end"]][accented].tolist(), strict=True):
             written[i] = lower(text[start:end])
         # A spelling adds nothing to an embedding, and a long one is seldom in the table but slow to cut into pieces.
         looked_up = written.copy()
-        for i in np.flatnonzero(tokens.rows["kind"][rows] == SPELLING).tolist():
+        for i in np.flatnonzero(chosen["kind"] == SPELLING).tolist():
             looked_up[i] = "" if len(written[i]) > LONGEST_LOOKED_UP else written[i]
         entries, embedded = np.zeros(len(rows), ENTRY), embed_words(looked_up)
         entries["term"], entries["row"], entries["weight"] = (
@@ -155,7 +156,7 @@ def _forms(word: str, language: str) -> list[str]:
 def _placed(array: Records, at: int, rows: Records) -> Records:
     if at + len(rows) > len(array):
         array = np.concatenate([array[:at], np.empty((at // 4 + len(rows), *array.shape[1:]), array.dtype)])
-    array[at : at + len(rows)] = rows
+    array[at : at + len(rows)].view(np.uint8)[:] = rows.view(np.uint8)  # NumPy would copy field by field
     return array
 
 

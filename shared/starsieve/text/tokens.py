@@ -9,7 +9,7 @@ import numpy as np
 from starsieve.kernels.compiled import Bytes, Ints, Longs, Records, Terms, kernel, step
 from starsieve.kernels.hashing import Joined, finish, join, mix
 from starsieve.text import characters
-from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, UNSPACED, composed, fold_composed
+from starsieve.text.characters import DIGIT, IDEOGRAPH, IGNORED, LETTER, MOST_FOLDED, UNSPACED, composed
 
 # Tokens up to FRAGMENT follow one another, and phrases are matched against them. The others overlap these.
 # A SPELLING follows the tokens that it covers, and has their hash if written as one word: Node.js, APT-28, München.
@@ -17,7 +17,7 @@ WORD, CODE, NUMBER, CHARACTER, FRAGMENT, GRAM, SPELLING = range(7)
 # `hash` is that of the folded spelling. `accents` tells apart the ways to write it, and is 0 for ASCII.
 TOKEN = np.dtype([("hash", "i8"), ("start", "i4"), ("end", "i4"), ("kind", "i4"), ("accents", "u4")], align=True)
 SEED = 0x2545F491
-SPACE_POINT, DOT, HYPHEN, UNDERSCORE, PLUS, SHARP, AMPERSAND = map(ord, " .-_+#&")
+LINE_BREAK, SPACE_POINT, DOT, HYPHEN, UNDERSCORE, PLUS, SHARP, AMPERSAND = map(ord, "\n .-_+#&")
 A_UMLAUT, O_UMLAUT, U_UMLAUT, O_STROKE, A_RING, SMALL_A, SMALL_E = map(ord, "äöüøåae")
 SPELLED_OUT = str.maketrans(dict(zip("äöüøåÄÖÜØÅ", ["ae", "oe", "ue", "oe", "aa"] * 2, strict=True)))
 JOINER = re.compile(r"[-._](?:(?!\d)|(?<!\d.))")  # but between digits
@@ -63,16 +63,10 @@ def spellings(tokens: Tokens, rows: Longs) -> list[str]:
     >>> spellings(tokens, np.flatnonzero(tokens.rows["kind"] == SPELLING))
     ['nodejs', 'muenchen']
     """
-    text, chosen = tokens.joined.text, tokens.rows[rows]
-    words = [text[start:end] for start, end in zip(chosen["start"].tolist(), chosen["end"].tolist(), strict=True)]
-    respelled, accented = chosen["kind"] == SPELLING, chosen["accents"] != 0
-    for i in np.flatnonzero(respelled & accented).tolist():
-        words[i] = words[i].translate(SPELLED_OUT)
-    if joined := np.flatnonzero(respelled & ~accented).tolist():
-        solid = JOINER.sub("", fold_composed("\n".join([words[i] for i in joined])))
-        for i, word in zip(joined, solid.split("\n"), strict=True):
-            words[i] = word
-    return fold_composed("\n".join(words)).split("\n") if words else []
+    chosen = tokens.rows.take(rows)
+    spelled = np.empty(MOST_FOLDED * int((chosen["end"] - chosen["start"]).sum()) + len(chosen), np.uint32)
+    length = _spell_all(tokens.joined.points, chosen, characters.KINDS, characters.FOLDS, spelled)
+    return spelled[:length].tobytes().decode("utf-32-le").split("\n")[:-1]
 
 
 _ASCII = join(["".join(map(chr, range(128)))]).points
@@ -115,18 +109,47 @@ def _scan_word(points: Terms, at: int, kinds: Bytes, folds: Ints) -> tuple[int, 
 
 
 @step
+def _joins(points: Terms, at: int, kinds: Bytes, folds: Ints) -> bool:
+    """Whether a character only joins words. Between digits it counts."""
+    is_joiner = kinds[points[at]] == characters.SPACE and folds[points[at], 0] in (DOT, HYPHEN, UNDERSCORE)
+    return is_joiner and not (kinds[points[at - 1]] == DIGIT and kinds[points[at + 1]] == DIGIT)
+
+
+@step
+def _added_letter(point: int) -> int:
+    """What spelling out adds: ü becomes ue, and å becomes aa."""
+    return SMALL_A if point | 32 == A_RING else SMALL_E * (point | 32 in (A_UMLAUT, O_UMLAUT, U_UMLAUT, O_STROKE))
+
+
+@step
 def _respell(points: Terms, start: int, end: int, kinds: Bytes, folds: Ints, spell_out: bool) -> int:
-    """The hash state of words without what joins them, but between digits. `spell_out` makes ue of ü and aa of å."""
+    """The hash state of words without what joins them."""
     state = SEED
     for at in range(start, end):
-        point = points[at]
-        joins = kinds[point] == characters.SPACE and folds[point, 0] in (DOT, HYPHEN, UNDERSCORE)
-        if not joins or (kinds[points[at - 1]] == DIGIT and kinds[points[at + 1]] == DIGIT):
-            for folded in folds[point]:
+        if not _joins(points, at, kinds, folds):
+            for folded in folds[points[at]]:
                 state = mix(state, folded) if folded else state
-        if spell_out and point | 32 in (A_UMLAUT, O_UMLAUT, U_UMLAUT, O_STROKE, A_RING):
-            state = mix(state, SMALL_A if point | 32 == A_RING else SMALL_E)
+        if spell_out and _added_letter(points[at]):
+            state = mix(state, _added_letter(points[at]))
     return state
+
+
+@kernel
+def _spell_all(points: Terms, tokens: Records, kinds: Bytes, folds: Ints, spelled: Terms) -> int:
+    length = 0
+    for i in range(len(tokens)):
+        respelled = tokens[i]["kind"] == SPELLING
+        for at in range(tokens[i]["start"], tokens[i]["end"]):
+            if not (respelled and _joins(points, at, kinds, folds)):
+                for folded in folds[points[at]]:
+                    spelled[length] = folded
+                    length += folded != 0
+            if respelled and tokens[i]["accents"] and _added_letter(points[at]):
+                spelled[length] = _added_letter(points[at])
+                length += 1
+        spelled[length] = LINE_BREAK
+        length += 1
+    return length
 
 
 @step

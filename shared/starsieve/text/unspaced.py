@@ -7,10 +7,9 @@ from starsieve.text.characters import IDEOGRAPH, KINDS, LETTERS, UNSPACED
 from starsieve.text.embedding import PIECE, segment
 from starsieve.text.embedding_table import table
 from starsieve.text.lexicon import rarities
-from starsieve.text.tokens import CHARACTER, FRAGMENT, Tokens
+from starsieve.text.tokens import CHARACTER, FRAGMENT, LINE_BREAK, Tokens
 
 RATED_PIECE = np.dtype([*PIECE.descr, ("rarity", "u1")], align=True)
-LINE_BREAK = ord("\n")
 
 
 def pieces_of(tokens: Tokens) -> Records:
