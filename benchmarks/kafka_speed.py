@@ -26,10 +26,13 @@ RATE, SENDS_A_SECOND = 1000, 200
 
 
 def prepared(deployment: Deployment, profiles: list[dict], warm_up: list[dict], workers: int) -> list:
+    """The profiles come into a stream that is under way: while one is young, each is fitted again and again."""
     deployment.add_watchers()
-    deployment.profiles(*profiles)
     pour(deployment, warm_up)
     started = start_workers(deployment, workers)
+    eventually(lambda: started[0].metric("documents_total") >= len(warm_up))
+    deployment.profiles(*profiles)
+    eventually(lambda: sum(worker.metric("profiles") for worker in started) >= len(profiles), 600)
     deployment.wait_for_snapshots()
     return started
 
@@ -67,9 +70,9 @@ def throughput(servers: Rig, args: argparse.Namespace) -> None:
     for count in args.profiles or [100, 1000, 10_000]:
         profiles, stream = story_workload(args.data, count)
         warm_up, sieve = list(islice(stream, WARM_UP)), Filter()
+        through_library(sieve, warm_up)
         for profile in profiles:
             sieve.put_profile(profile)
-        through_library(sieve, warm_up)
         with servers.deployment("--no-clustering") as deployment:
             workers, rounds = prepared(deployment, profiles, warm_up, 1), []
             for _ in range(args.rounds):
