@@ -132,7 +132,6 @@ class FactKeeper:
         timeline = reader.timeline
         first = drift_began(reversed(reader.judgements.values()), timeline.era)
         if first is not None:
-            timeline.drifts.append(
-                Drift(first, timeline.serial - 1, int(self._table.activity["deliveries"][reader.row]))
-            )
+            deliveries = int(self._table.activity["deliveries"][reader.row])
+            timeline.drifts.append(Drift(first, timeline.serial - 1, deliveries, self._stream.position))
         return first is not None

@@ -86,7 +86,11 @@ class Trainer:
             self.refit(reader)
         else:
             count_verdicts(
-                beliefs, new, np.array([each.level or 0 for each in new], np.float32), self._deliveries(reader)
+                beliefs,
+                reader.timeline,
+                new,
+                np.array([each.level or 0 for each in new], np.float32),
+                self._deliveries(reader),
             )
             self._take_stock(reader)
             self.tagger.tag_newest(reader, new)
@@ -106,7 +110,13 @@ class Trainer:
         if first < len(lessons.weights):
             levels = np.empty(len(lessons.weights) - first, np.float32)
             scales.rank(beliefs, layout.BLEND, scores[layout.BLEND, self.background.size + first :], levels)
-            count_verdicts(beliefs, lessons.judgements[first - lessons.examples :], levels, self._deliveries(reader))
+            count_verdicts(
+                beliefs,
+                reader.timeline,
+                lessons.judgements[first - lessons.examples :],
+                levels,
+                self._deliveries(reader),
+            )
         self._take_stock(reader)
         thresholds.set_exploration(
             matcher.model, profile, beliefs, self.background.size, self._deliveries(reader), matcher.units
@@ -188,7 +198,7 @@ class Trainer:
 
     def _take_stock(self, reader: Reader) -> None:
         beliefs: Records = self._table.beliefs[reader.row]
-        fill_reader_traits(beliefs, reversed(reader.judgements.values()), reader.timeline.era, self._deliveries(reader))
+        fill_reader_traits(beliefs, reader.timeline, reversed(reader.judgements.values()), self._deliveries(reader))
         project(self._matcher.model.relevance.traits, beliefs["traits"], self._matcher.units)
         beliefs["context"] = self._matcher.units[0, : layout.FIRST_UNITS]
         self._table.changed[reader.row] = True

@@ -7,7 +7,7 @@ import numpy as np
 
 from starsieve.kernels.compiled import Floats, Record
 from starsieve.matching.layout import LEVELS, LEVELS_PER_BIT, TOPIC_TRAITS
-from starsieve.profiles.facts import Judgement
+from starsieve.profiles.facts import Judgement, Timeline
 
 REMEMBERED = 500  # verdicts count for less the further back they lie, and beyond this for nothing
 SPANS = (4, 16, 64)
@@ -21,10 +21,12 @@ _CURVES = 0.01 + _CEILINGS[:, None] / (1 + np.exp(-_RISES))
 _LOG_CHANCES = np.log(np.stack([1 - _CURVES, _CURVES], axis=2)).reshape(len(_CURVES), -1)
 
 
-def count_verdicts(beliefs: Record, judgements: Sequence[Judgement], levels: Floats, deliveries: int) -> None:
+def count_verdicts(
+    beliefs: Record, timeline: Timeline, judgements: Sequence[Judgement], levels: Floats, deliveries: int
+) -> None:
     """Add judgements, oldest first, at the levels at which their documents rank when they have not taught."""
     relevant = np.array([each.relevant for each in judgements], np.intp)
-    delivered = np.array([each.score is not None for each in judgements], np.intp)
+    delivered = np.array(list(map(timeline.is_own_delivery, judgements)), np.intp)
     beliefs["judged"] += np.bincount(2 * delivered + relevant, minlength=4).reshape(2, 2).astype(np.int32)
     bins = np.minimum(levels * LEVELS_PER_BIT, LEVELS - 1).astype(np.intp)
     weights = np.maximum(1 - np.arange(len(bins))[::-1] / REMEMBERED, 0)
@@ -33,7 +35,7 @@ def count_verdicts(beliefs: Record, judgements: Sequence[Judgement], levels: Flo
     beliefs["verdicts"][1:] += np.bincount(2 * bins + relevant, weights, 2 * LEVELS).reshape(LEVELS, 2).cumsum(axis=0)
 
 
-def fill_reader_traits(beliefs: Record, newest_first: Iterable[Judgement], era: int, deliveries: int) -> None:
+def fill_reader_traits(beliefs: Record, timeline: Timeline, newest_first: Iterable[Judgement], deliveries: int) -> None:
     """Also the curve: the mean of all the curves, each by how well it explains the verdicts."""
     beliefs["has_judgements"] = beliefs["judged"].any()
     if not beliefs["has_judgements"]:
@@ -47,8 +49,9 @@ def fill_reader_traits(beliefs: Record, newest_first: Iterable[Judgement], era: 
     edge = (chances * _EDGES).sum()
     of_curve = [edge / 4, np.sqrt((chances * (_EDGES - edge) ** 2).sum()) / 2, (chances * _CEILINGS).sum()]
 
+    era = timeline.era
     latest = islice(takewhile(lambda each: each.serial >= era, newest_first), 2 * SPANS[-1])
-    scored = [(each.relevant, each.score) for each in latest if each.score is not None]
+    scored = [(each.relevant, each.score or 0) for each in latest if timeline.is_own_delivery(each)]
     balances = [sum([2 * relevant - 1 for relevant, _ in scored[:span]]) / (len(scored[:span]) + 1) for span in SPANS]
     surprises = [
         sum([relevant - score for relevant, score in scored[:span]]) / (len(scored[:span]) + 4) for span in SPANS[1:]

@@ -95,6 +95,7 @@ class Drift(Struct):
     first: Count
     last: Count
     deliveries: Count
+    position: Int64 = -1  # of the stream, then
 
 
 class Timeline(Struct, omit_defaults=True):
@@ -107,6 +108,10 @@ class Timeline(Struct, omit_defaults=True):
 
     def copy(self) -> "Timeline":
         return Timeline(self.serial, self.keywords, dict(self.examples), list(self.drifts))
+
+    def is_own_delivery(self, judgement: Judgement) -> bool:
+        """What was delivered for an earlier interest says nothing of how well the present one is served."""
+        return judgement.score is not None and not (self.drifts and judgement.position <= self.drifts[-1].position)
 
     @property
     def era(self) -> int:
