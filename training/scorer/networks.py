@@ -13,7 +13,7 @@ from starsieve.matching.network import SECOND_UNITS, Inputs, Model, Network
 BATCH, CHUNK = 512, 51_200
 KIND_WEIGHTS = np.array([1, 0.6, 0.8, 0.8, 0.6, 1, 1.5])
 # Readers count nearly alike, so one decision counts for less in a broad topic. Not so much less once the reader
-# rejects: then a delivery opens the way to more.
+# judges: then a delivery opens the way to more.
 SIZE_POWER, JUDGING_SIZE_POWER = 0.9, 0.55
 FEATURE_NOISE, TOPIC_NOISE, READER_NOISE = 0.1, 0.35, 0.1  # in standard deviations
 DECAY = 0.1
@@ -71,7 +71,7 @@ def _new(decay: float) -> MLPClassifier:
 
 
 def weights_of(samples: Samples) -> np.ndarray:
-    power = np.where(samples.inputs[:, features.PACE + 1] > 0, JUDGING_SIZE_POWER, SIZE_POWER)
+    power = np.where(samples.inputs[:, features.PACE] > 0, JUDGING_SIZE_POWER, SIZE_POWER)
     # Nobody has labelled this stream for an absent topic, and a page with most of its words may well be about it.
     is_known = (samples.kind != ABSENT) | (samples.inputs[:, features.COVERED] < 0.7)
     return is_known * KIND_WEIGHTS[samples.kind] / (samples.chance * ((15 + samples.size) / 100) ** power)

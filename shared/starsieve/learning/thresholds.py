@@ -8,11 +8,13 @@ from starsieve.kernels.compiled import Flags, Floats, Longs, Record
 from starsieve.learning.scales import PRIOR_DOCUMENTS
 from starsieve.matching.layout import RANKED, SIMILARITY
 from starsieve.matching.network import Model, predict
+from starsieve.matching.policy import lowering
 from starsieve.messages import Profile
 
 EMBEDDING_SHARE = 0.3  # of the similarity, unless the reader has set a theta: that is meant for the terms' cosine
 DEPTHS = np.unique((2 ** np.arange(0, 10.1, 1 / 8)).astype(int) - 1)  # in the sample's ranking by similarity
 PROMISING, FORESIGHT = 0.7, 500  # of the cut; less if exploration may ask for less within so many documents
+SURE = 0.8  # a score
 LEAST_DEPTH, DEEPER = 4, 2  # theta lies so many times as deep as the last promising document
 HIGHEST_THETA = 0.3
 JUDGED_MARGIN = 0.75  # of the judged relevant documents' similarity
@@ -39,6 +41,13 @@ def sounded(similarities: Floats) -> Longs:
     keys = (-1e6 * similarities).astype(np.int64) << 32 | np.arange(len(similarities))  # quicker than a stable sort
     rows: Longs = np.sort(keys)[DEPTHS[: DEPTHS.searchsorted(len(keys))]] & 0xFFFFFFFF
     return rows
+
+
+def promising_score(beliefs: Record, activity: Record, position: int) -> float:
+    """Each "yes" widens a profile. If no "no" ever narrows it, theta follows only what is sure, or it would flood."""
+    if beliefs["judged"][1, 1] and not beliefs["judged"][:, 0].any():
+        return SURE
+    return float(beliefs["cut"]) * min(PROMISING, lowering(beliefs, activity, position + FORESIGHT))
 
 
 def automatic_theta(beliefs: Record, sample: int, promising: Flags, judged: Floats, missed: Floats) -> float:

@@ -17,7 +17,7 @@ from starsieve.learning.verdicts import count_verdicts, fill_reader_traits
 from starsieve.matching import layout
 from starsieve.matching.matcher import NEVER, Matcher, blank_outcomes
 from starsieve.matching.network import project
-from starsieve.matching.policy import CUTS, lowering
+from starsieve.matching.policy import CUTS
 from starsieve.matching.similarity import similarities_among
 from starsieve.matching.table import Reader
 from starsieve.profiles.definitions import Definition
@@ -147,9 +147,9 @@ class Trainer:
         soundings = blank_outcomes(thresholds.sounded(of_sample), reader.row)
         matcher.try_vectors(reader, sample.vectors, soundings)
         beliefs, activity = self._table.beliefs[reader.row], self._table.activity[reader.row]
-        share = min(thresholds.PROMISING, lowering(beliefs, activity, self._stream.position + thresholds.FORESIGHT))
+        least = thresholds.promising_score(beliefs, activity, self._stream.position)
         taught = sample.rows_of(vectors.documents["key"].copy())  # these say nothing of how new documents will score
-        promising = (soundings["score"] > share * beliefs["cut"]) & (soundings["page"][:, None] != taught).all(axis=1)
+        promising = (soundings["score"] > least) & (soundings["page"][:, None] != taught).all(axis=1)
         return thresholds.automatic_theta(beliefs, sample.size, promising, judged, tried)
 
     def _take_settings(self, reader: Reader, lessons: Lessons) -> None:
@@ -159,7 +159,7 @@ class Trainer:
         position = self._stream.position
         if position < YOUNG and any(each.position > position for each in lessons.judgements):
             # Taught in another stream, it cannot yet tell its own topic from what all documents here have in common.
-            beliefs["cut"] = CUTS["precision"]
+            beliefs["cut"] = thresholds.SURE
         beliefs["keeps_candidates"], beliefs["emits_candidates"] = profile.rule == "star", profile.emit == "candidates"
         beliefs["by_stars"] = profile.rule == "star" and (lessons.weights > 0).any()
         beliefs["query_alone"] = definition.conditions.query and not definition.is_described

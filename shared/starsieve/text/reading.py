@@ -16,7 +16,7 @@ from starsieve.text.unspaced import pieces_of
 PLACES = {code: place for place, code in enumerate(LANGUAGES)}
 ENGLISH = PLACES["en"]
 DOUBT = 0.002  # while English is this likely, no other language's stop words are left out
-CHARACTERS_AT_ONCE = 2**18  # bounds the memory that tokens take, and keeps them in the processor's cache
+CHARACTERS_AT_ONCE = 2**17  # bounds the memory that tokens take, and keeps them in the processor's cache
 
 
 class Reading(NamedTuple):
