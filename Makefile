@@ -4,7 +4,9 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 LIBRARY_TESTS := tests/library tests/accuracy tests/text tests/query tests/mfrc tests/windows
-SLOWEST_LIBRARY_TESTS := tests/library/test_engine_rules.py tests/library/test_kernel_cache.py
+QUICK_LIBRARY_TESTS := tests/library/test_filter.py tests/library/test_kernels.py tests/accuracy tests/text tests/windows
+SLOW_TESTS := tests/worker/test_recovery.py tests/worker/test_inputs.py tests/worker/test_two_workers.py \
+	tests/ops/test_security.py tests/service/test_serve.py
 TEST_TOOLS := pytest hypothesis scikit-learn tantivy
 LOWEST := $(CURDIR)/.venv/lowest.txt
 
@@ -18,14 +20,13 @@ stack: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -c 'from starsieve.filtering.engine import warm_up; warm_up(lambda: print("Compiling, once..."))'
-	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(TESTS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(SLOW_TESTS:%=--ignore %) $(TESTS)
 
 # Both ends of what is allowed at once: the newest Python, and the lowest versions that have wheels for it.
 test-install: .venv/installed-dev
 	$(BIN)/uv pip compile --quiet --python python3.13 --resolution lowest-direct --only-binary :all: pyproject.toml \
 		> $(LOWEST)
-	CONSTRAINTS=$(LOWEST) TEST_TOOLS='$(TEST_TOOLS)' scripts/check_install.sh python3.13 \
-		$(LIBRARY_TESTS) $(SLOWEST_LIBRARY_TESTS:%=--ignore %)
+	CONSTRAINTS=$(LOWEST) TEST_TOOLS='$(TEST_TOOLS)' scripts/check_install.sh python3.13 $(QUICK_LIBRARY_TESTS)
 
 test-3.13: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python 3.13 .venv-3.13
@@ -46,6 +47,7 @@ test-firefox: .venv/installed-dev
 
 # What takes too long for every change: about an hour.
 test-long: test-3.13 test-lowest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(SLOW_TESTS)
 	$(BIN)/mypy --platform win32
 	.venv-3.13/bin/python tests/ops/image_steps.py
 	cd tests && ../$(BIN)/python -m worker.faults --faults 200
