@@ -15,6 +15,7 @@ EMBEDDING_SHARE = 0.3  # of the similarity, unless the reader has set a theta: t
 DEPTHS = np.unique((2 ** np.arange(0, 10.1, 1 / 8)).astype(int) - 1)  # in the sample's ranking by similarity
 PROMISING, FORESIGHT = 0.7, 500  # of the cut; less if exploration may ask for less within so many documents
 SURE = 0.8  # a score
+ONE_SIDED = 12  # deliveries judged relevant, without a rejection
 LEAST_DEPTH, DEEPER = 4, 2  # theta lies so many times as deep as the last promising document
 HIGHEST_THETA = 0.3
 JUDGED_MARGIN = 0.75  # of the judged relevant documents' similarity
@@ -45,7 +46,7 @@ def sounded(similarities: Floats) -> Longs:
 
 def promising_score(beliefs: Record, activity: Record, position: int) -> float:
     """Each "yes" widens a profile. If no "no" ever narrows it, theta follows only what is sure, or it would flood."""
-    if beliefs["judged"][1, 1] and not beliefs["judged"][:, 0].any():
+    if beliefs["judged"][1, 1] >= ONE_SIDED and not beliefs["judged"][:, 0].any():
         return SURE
     return float(beliefs["cut"]) * min(PROMISING, lowering(beliefs, activity, position + FORESIGHT))
 
