@@ -27,7 +27,7 @@ DefaultRecordBatch._read_msg = _read_leniently
 
 
 def in_journal_order(deployment):
-    """Every input record, once. Fails if the journal has left one out, or changed a partition's order."""
+    """Every input record once, with its event. Fails if the journal has left one out, or changed a partition's order."""
     topics = deployment.topics
     names = [*topics.documents, topics.profiles, topics.feedback]
     named = {str(topic["topic_id"]): name for name, topic in describe_topics(deployment.admin, names).items()}
@@ -35,11 +35,11 @@ def in_journal_order(deployment):
     ordered = []
     for entry in deployment.journal().values():
         if entry.origin:
-            places = [(named[entry.origin.topic_id], entry.origin.partition, event.offset) for event in entry.events]
-            ordered += [unread.pop(place) for place in places if place in unread]
+            places = {(named[entry.origin.topic_id], entry.origin.partition, one.offset): one for one in entry.events}
+            ordered += [(unread.pop(place), event) for place, event in places.items() if place in unread]
     assert not unread, f"never journalled: {sorted(unread)[:10]}"
     last = defaultdict(lambda: -1)
-    for record in ordered:
+    for record, _ in ordered:
         assert record.offset > last[record.topic, record.partition]
         last[record.topic, record.partition] = record.offset
     return ordered
@@ -52,7 +52,7 @@ class Oracle:
         self.waiting = defaultdict(dict)  # feedback by document and profile
         self.profile_records = 0
 
-    def apply(self, record):
+    def apply(self, record, event):
         source = Source(record.topic, record.partition, record.offset)
         self.profile_records += record.topic == self.topics.profiles
         try:
@@ -62,7 +62,8 @@ class Oracle:
             if record.topic == self.topics.profiles:
                 self._profile(record.key.decode(), value)
             elif record.topic == self.topics.feedback:
-                self._feedback(value)
+                # Ingest adds to late feedback the document that the history holds.
+                self._feedback(value, getattr(event, "page", None))
             else:
                 self._document(value, source)
         except (InvalidInput, UnknownProfile, json.JSONDecodeError):
@@ -74,12 +75,11 @@ class Oracle:
         elif name in self.sieve:
             self.sieve.delete_profile(name)
 
-    def _feedback(self, given):
+    def _feedback(self, given, page=None):
         self.waiting[given["doc_id"]].pop(given["profile_id"], None)
         try:
-            self.sieve.feedback(
-                given["profile_id"], given["doc_id"], given["relevant"], scope=given.get("scope", "document")
-            )
+            scope = given.get("scope", "document")
+            self.sieve.feedback(given["profile_id"], given["doc_id"], given["relevant"], document=page, scope=scope)
         except UnknownDocument:
             self.waiting[given["doc_id"]][given["profile_id"]] = given
 
@@ -93,8 +93,8 @@ class Oracle:
 def check_against_the_library(deployment):
     """Call it when all input is decided. Returns the oracle."""
     oracle = Oracle(deployment.topics)
-    for record in in_journal_order(deployment):
-        oracle.apply(record)
+    for record, event in in_journal_order(deployment):
+        oracle.apply(record, event)
     expected = _by_profile(json.loads(msgspec.json.encode(oracle.decisions)))
     published = _by_profile(deployment.decisions())
     assert published.keys() == expected.keys()
