@@ -33,7 +33,7 @@ WARM_UP, BATCH, STRETCHES = 3000, 500, 5
 COSINE = 0.3
 ALERT_BOOST = 2.5  # three words reach a lower cosine than a story does
 FIELDS = ("title", "text", "html", "url", "time")
-LETTERS = re.compile(r"[^\W\d_]{4}")  # a row of dashes is no keyword
+LETTERS = re.compile(r"[^\W\d_]{5,}")  # a row of dashes is no keyword
 Step = Callable[[list[dict]], list]
 
 
@@ -60,7 +60,8 @@ def mixed_profiles(documents: list[dict], count: int) -> list[dict]:
     for number in range(count):
         words = stories[number % len(stories)]
         beginning = [word for word in words[: max(2 * len(words) // 3, 3)] if rng.random() < 0.9] or words
-        longest = sorted(filter(LETTERS.search, beginning), key=len)[-20:] or words
+        telling = [word for word in beginning if {*LETTERS.findall(word.lower())} - ENGLISH_STOP_WORDS]
+        longest = sorted(telling, key=len)[-20:] or words
         keywords = rng.sample(longest, min(5 if number % 2 else 3, len(longest)))
         examples = [" ".join(beginning)] if number % 2 else []
         profiles.append({"id": f"p{number}", "keywords": " ".join(keywords), "examples": examples})

@@ -27,7 +27,7 @@ DefaultRecordBatch._read_msg = _read_leniently
 
 
 def in_journal_order(deployment):
-    """Every input record once, with its event. Fails if the journal has left one out, or changed a partition's order."""
+    """Every input record once, with its event. Fails if the journal left one out, or changed a partition's order."""
     topics = deployment.topics
     names = [*topics.documents, topics.profiles, topics.feedback]
     named = {str(topic["topic_id"]): name for name, topic in describe_topics(deployment.admin, names).items()}
