@@ -1,6 +1,7 @@
 """A worker's history and outbox on a real broker, at their edges: too much to hold, expired, and from version 1."""
 
 import asyncio
+import time
 from hashlib import blake2b
 
 import msgspec
@@ -84,8 +85,10 @@ def test_a_destination_is_told_of_decisions_that_expired(deployment):
 
 def test_what_version_1_published_comes_first_and_what_it_erased_stays_hidden(deployment):
     async def scenario(new):
-        for number in range(4):
-            deployment.send(deployment.topics.decisions, msgspec.json.encode(decision(number)), partition=number % 2)
+        earlier = int(1000 * time.time()) - 1000
+        for number in range(4):  # two that are sent in one millisecond would have no order across partitions
+            value = msgspec.json.encode(decision(number))
+            deployment.send(deployment.topics.decisions, value, partition=number % 2, timestamp_ms=earlier + number)
         erased = blake2b(b"document 1", digest_size=12).digest()
         deployment.redis.zadd(f"{deployment.prefix}:forgotten", {erased: 2**40})
         first = await new()
