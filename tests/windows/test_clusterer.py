@@ -1,5 +1,6 @@
 import multiprocessing
 import random
+from multiprocessing.context import SpawnProcess
 from pathlib import Path
 
 import click
@@ -129,6 +130,13 @@ def test_another_process_gives_the_same_messages_also_after_it_is_killed():
         child.kill()
         messages += follow(clusterer, entries)
     assert messages == follow(Clusterer(MINUTE), entries)
+
+
+def test_a_window_is_not_set_aside_because_its_process_is_told_to_stop(monkeypatch):
+    start = SpawnProcess.start
+    monkeypatch.setattr(SpawnProcess, "start", lambda child: (start(child), child.terminate()))
+    with ClusteringProcess() as process, pytest.raises(ChildProcessError):
+        follow(Clusterer(MINUTE, executor=process), journal(pages_on("ab")[0]))
 
 
 def test_state_of_format_1_opens_and_its_ids_go_on():

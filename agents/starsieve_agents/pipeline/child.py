@@ -43,6 +43,11 @@ class ChildProcess:
             raise error
         return cast(Result, result)
 
+    @property
+    def was_terminated(self) -> bool:
+        """Asked to end, as a whole process group is when its service stops."""
+        return self._process is not None and self._process.exitcode == -signal.SIGTERM
+
     def close(self) -> None:
         if self._process:
             self._process.kill()

@@ -21,9 +21,17 @@ class ClusteringProcess:
     def __call__(self, window: Window, k: int | None, history: History) -> tuple[list[ClusterMessage], History]:
         """If the process has died, the window is tried once more in a new one."""
         try:
+            return self._attempt(window, k, history)
+        except BrokenProcessPool:
+            return self._attempt(window, k, history)
+
+    def _attempt(self, window: Window, k: int | None, history: History) -> tuple[list[ClusterMessage], History]:
+        try:
             return self._child.call(cluster_window, window, k, history)
         except BrokenProcessPool:
-            return self._child.call(cluster_window, window, k, history)
+            if self._child.was_terminated:  # that is not the window's fault, and must not set it aside
+                raise ChildProcessError("the clustering process was told to stop") from None
+            raise
 
     def __enter__(self) -> Self:
         return self
